@@ -1,0 +1,46 @@
+//! The `walscope` command.
+
+mod run;
+mod source;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// PostgreSQL's synchronous replication, WAL shipping and failover, simulated.
+#[derive(Parser)]
+#[command(name = "walscope", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run scenarios and check their expects
+    ///
+    /// Exits 0 if every expect holds, 1 if one does not, and 2 if a file cannot be read, parsed or run.
+    Run(run::Args),
+}
+
+/// How a command ended. Of several, the worst is the exit code.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    Passed = 0,
+    Failed = 1,
+    Error = 2,
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Run(args) => run::main(&args),
+    };
+    let status = result.unwrap_or_else(|error: io::Error| {
+        if error.kind() != io::ErrorKind::BrokenPipe {
+            eprintln!("error: {error}");
+        }
+        Status::Error
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,70 @@
+//! Input files, and errors that point into them.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use unicode_width::UnicodeWidthStr;
+use walscope_core::scenario::units::format_size;
+use walscope_core::scenario::{Diagnostic, limits, lines};
+
+/// How much of a line is quoted on each side of an error, in characters.
+const CONTEXT: usize = 80;
+
+pub struct Source {
+    /// The path as it was given.
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    /// Reads a file, or standard input for `-`. The error names the file and the cause.
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let name = path.display().to_string();
+        let bytes = read_bounded(path).map_err(|error| format!("{name}: {error}"))?;
+        if bytes.len() > limits::SCENARIO_BYTES {
+            let limit = format_size(limits::SCENARIO_BYTES as u64);
+            return Err(format!("{name}: the file is over the limit of {limit}"));
+        }
+        let text = String::from_utf8(bytes).map_err(|error| {
+            let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+            let line = 1 + valid.iter().filter(|byte| **byte == b'\n').count();
+            format!("{name}:{line}: this is not UTF-8 text; save the file as UTF-8")
+        })?;
+        Ok(Self { name, text })
+    }
+
+    /// `file:line:column: error: ...`, then the line with the place underlined.
+    pub fn explain(&self, error: &Diagnostic) -> String {
+        let span = error.span;
+        let line = lines(&self.text).nth(span.line as usize - 1).unwrap_or_default();
+        let chars: Vec<char> = line.trim_start_matches('\u{feff}').trim_end().chars().collect();
+        let start = (span.column as usize - 1).min(chars.len());
+        let end = (start + (span.length as usize).min(CONTEXT)).min(chars.len());
+        let piece = |from: usize, to: usize| printable(&String::from_iter(&chars[from..to]));
+        let (before, fault) = (piece(start.saturating_sub(CONTEXT), start), piece(start, end));
+        format!(
+            "{}:{}:{}: error: {}\n    {before}{fault}{}\n    {}{}",
+            self.name,
+            span.line,
+            span.column,
+            printable(&error.message),
+            piece(end, chars.len().min(end + CONTEXT)),
+            " ".repeat(before.width()),
+            "^".repeat(fault.width().max(1)),
+        )
+    }
+}
+
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    let input: Box<dyn Read> =
+        if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+    let mut bytes = Vec::new();
+    input.take(limits::SCENARIO_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// Keeps a scenario's text from steering the terminal.
+pub fn printable(text: &str) -> String {
+    text.replace(|c: char| c.is_control() && c != '\n', " ")
+}

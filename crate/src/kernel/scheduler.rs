@@ -1,0 +1,156 @@
+//! The event queue. Events are plain data, so that a whole simulation can be cloned.
+
+use std::cmp::Ordering;
+use std::collections::BinaryHeap;
+use std::ops::{Deref, DerefMut};
+
+use super::{Fact, FactId, Kernel, Time};
+
+#[derive(Clone)]
+struct Scheduled<E> {
+    due: Time,
+    order: u64,
+    cause: FactId,
+    event: E,
+}
+
+impl<E> Ord for Scheduled<E> {
+    /// Reversed, for the heap: earliest first, and ties in the order scheduled.
+    fn cmp(&self, other: &Self) -> Ordering {
+        (other.due, other.order).cmp(&(self.due, self.order))
+    }
+}
+
+impl<E> PartialOrd for Scheduled<E> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<E> PartialEq for Scheduled<E> {
+    fn eq(&self, other: &Self) -> bool {
+        self.order == other.order
+    }
+}
+
+impl<E> Eq for Scheduled<E> {}
+
+/// A kernel with a queue of one model's events.
+#[derive(Clone)]
+pub struct Sim<E> {
+    kernel: Kernel,
+    queue: BinaryHeap<Scheduled<E>>,
+    scheduled: u64,
+}
+
+impl<E> Sim<E> {
+    pub fn new(seed: u64) -> Self {
+        Self { kernel: Kernel::new(seed), queue: BinaryHeap::new(), scheduled: 0 }
+    }
+
+    /// Queues `event`. What it brings about is traced to the fact emitted last.
+    pub fn schedule(&mut self, due: Time, event: E) {
+        self.scheduled += 1;
+        let (due, cause) = (due.max(self.now), self.trace.cause());
+        self.queue.push(Scheduled { due, order: self.scheduled, cause, event });
+    }
+
+    /// Makes `timer` fire at `due`, unless it will fire sooner.
+    pub fn arm(&mut self, timer: &mut Timer, due: Time, event: E) {
+        let due = due.max(self.now);
+        if timer.due.is_none_or(|armed| due < armed) {
+            timer.due = Some(due);
+            self.schedule(due, event);
+        }
+    }
+
+    pub fn next_due(&self) -> Option<Time> {
+        self.queue.peek().map(|next| next.due)
+    }
+
+    /// Takes the earliest event and moves the clock to it.
+    pub fn pop(&mut self) -> Option<E> {
+        let next = self.queue.pop()?;
+        self.kernel.pass_to(next.due);
+        self.kernel.events += 1;
+        self.kernel.trace.resume(next.cause);
+        Some(next.event)
+    }
+
+    pub fn emit(&mut self, fact: Fact) -> FactId {
+        let now = self.now;
+        self.kernel.trace.emit(now, fact)
+    }
+
+    /// Asks playback to spend `screen_ms` on the stretch from now to `until`.
+    pub fn watch(&mut self, until: Time, screen_ms: u32) {
+        let now = self.now;
+        self.kernel.attention.watch(now, until, screen_ms);
+    }
+}
+
+impl<E> Deref for Sim<E> {
+    type Target = Kernel;
+
+    fn deref(&self) -> &Kernel {
+        &self.kernel
+    }
+}
+
+impl<E> DerefMut for Sim<E> {
+    fn deref_mut(&mut self) -> &mut Kernel {
+        &mut self.kernel
+    }
+}
+
+/// A wake-up that can be moved or dropped without searching the queue.
+///
+/// The event of a dropped timer stays queued, and `fires` tells it from the live one. A deadline
+/// that keeps moving later, such as a timeout, is left to fire early and is armed again then.
+#[derive(Clone, Copy, Default)]
+pub struct Timer {
+    due: Option<Time>,
+}
+
+impl Timer {
+    /// Whether the event now running is this timer's. If so, the timer is spent.
+    pub fn fires(&mut self, now: Time) -> bool {
+        self.due.take_if(|due| *due == now).is_some()
+    }
+
+    pub fn cancel(&mut self) {
+        self.due = None;
+    }
+
+    pub fn due(self) -> Option<Time> {
+        self.due
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ties_run_in_the_order_scheduled() {
+        let mut sim = Sim::new(0);
+        for (due, name) in [(5, 'a'), (2, 'b'), (5, 'c'), (2, 'd')] {
+            sim.schedule(due, name);
+        }
+        assert_eq!(std::iter::from_fn(|| sim.pop()).collect::<String>(), "bdac");
+        assert_eq!((sim.now(), sim.events()), (5, 4));
+    }
+
+    #[test]
+    fn a_timer_moved_earlier_fires_once() {
+        let (mut sim, mut timer) = (Sim::new(0), Timer::default());
+        for due in [9, 4, 7] {
+            sim.arm(&mut timer, due, ());
+        }
+        let mut fired = Vec::new();
+        while sim.pop().is_some() {
+            fired.extend(timer.fires(sim.now()).then_some(sim.now()));
+        }
+        assert_eq!(fired, [4]);
+    }
+}

@@ -1,0 +1,14 @@
+//! The core of walscope: a deterministic simulation of database replication.
+//!
+//! Imports point one way: `kernel`, `scenario`, `view` <- `model` and the models <- `audit` <-
+//! `session` <- `explore` <- `wasm`. docs/architecture.md is the map.
+//!
+//! This library serves the `walscope` command and the web page. Its Rust API is not a stable one.
+
+pub mod audit;
+pub mod kernel;
+pub mod model;
+pub mod postgres;
+pub mod scenario;
+pub mod session;
+pub mod view;

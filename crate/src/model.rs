@@ -1,0 +1,145 @@
+//! What a replication protocol supplies in order to be run, drawn and audited.
+
+use std::rc::Rc;
+
+use crate::kernel::{ClientId, CommitNumber, Kernel, NodeId, Time};
+use crate::scenario::{Bytes, Command, Dialect, Query, Refusal, Value};
+use crate::view::{Arrangement, Chip, Focus, Fork, Holding, Role, Scene, Table};
+
+/// A model as the session finds it: its vocabulary, and how to make one from a seed.
+pub struct ModelEntry {
+    pub dialect: &'static Dialect,
+    pub create: fn(seed: u64) -> Box<dyn Model>,
+}
+
+pub trait Model: Drawn + Witness {
+    /// A copy that shares only what never changes.
+    fn duplicate(&self) -> Box<dyn Model>;
+
+    fn kernel(&self) -> &Kernel;
+
+    fn kernel_mut(&mut self) -> &mut Kernel;
+
+    /// Starts one of the model's verbs. A refusal changes nothing and emits no fact; nor does a
+    /// statement that has nothing to do, which is how menus know to leave it out.
+    fn perform(&mut self, command: &Command) -> Result<(), Refusal>;
+
+    /// Called once, after the set-up's statements: makes time zero what they describe.
+    fn close_setup(&mut self) -> Result<(), Refusal>;
+
+    fn next_due(&self) -> Option<Time>;
+
+    /// Runs the earliest event.
+    fn step(&mut self);
+
+    /// Whether `settle` is over.
+    fn is_settled(&self) -> Result<bool, Refusal>;
+
+    /// Whether the goal of one of the model's waiting verbs is reached.
+    fn has_reached(&self, _goal: &Command) -> Result<bool, Refusal> {
+        Ok(true)
+    }
+
+    /// Any property in the dialect but `cluster error` and those that the audit answers.
+    fn property(&self, query: &Query) -> Result<Value, Refusal>;
+
+    /// Panics if the state is one that the protocol rules out. Debug builds call it after each move.
+    fn check_invariants(&self);
+}
+
+/// The facts that the stage draws. The cost of each follows the screen, not the length of the run.
+pub trait Drawn {
+    /// `now` lies between the kernel's clock and the next event, and may hold a fraction.
+    fn scene(&self, now: f64, focus: &Focus) -> Scene;
+
+    fn arrangement(&self) -> Arrangement;
+
+    fn node_name(&self, node: NodeId) -> Rc<str>;
+
+    fn client_name(&self, client: ClientId) -> Rc<str>;
+
+    fn chip(&self, commit: CommitNumber) -> Chip;
+
+    /// A fact's `position`, as this model prints it.
+    fn position(&self, position: u64) -> String {
+        position.to_string()
+    }
+
+    /// One of the dialect's tables.
+    fn table(&self, _name: &str, _node: NodeId) -> Option<Table> {
+        None
+    }
+}
+
+/// What the audit may ask. No node could answer these: they look across the whole cluster.
+pub trait Witness {
+    /// What clients have done and heard since the audit last emptied the list.
+    fn testimony(&mut self) -> &mut Vec<Testimony>;
+
+    fn node_count(&self) -> usize;
+
+    fn role(&self, node: NodeId) -> Role;
+
+    fn holding(&self, node: NodeId, commit: CommitNumber) -> Holding;
+
+    /// The running primary whose history counts as the cluster's.
+    fn survivor(&self) -> Option<NodeId>;
+
+    /// Where `node`'s history parts from the one that holds `commit`.
+    fn parting(&self, _node: NodeId, _commit: CommitNumber) -> Option<Fork> {
+        None
+    }
+}
+
+#[derive(Clone)]
+pub enum Testimony {
+    /// The commit with the next number is in a node's log.
+    Wrote(Written),
+    Told(CommitNumber, Answer),
+    /// A read returned what this commit wrote.
+    Read {
+        commit: CommitNumber,
+        client: ClientId,
+        node: NodeId,
+    },
+}
+
+#[derive(Clone)]
+pub struct Written {
+    pub client: ClientId,
+    pub node: NodeId,
+    /// `write`, or a step of two-phase commit.
+    pub verb: &'static str,
+    /// The level that the client asked for.
+    pub level: &'static str,
+    pub key: Bytes,
+    pub value: Bytes,
+    /// Whether losing it would lose data: not so for a `prepare` or a `rollback`.
+    pub commits: bool,
+    /// Any history that holds a commit holds the earlier ones of the same lineage.
+    pub lineage: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Answer {
+    Ok,
+    Warned,
+    Failed,
+    /// The connection closed first.
+    Nothing,
+}
+
+impl Answer {
+    pub fn is_success(self) -> bool {
+        matches!(self, Self::Ok | Self::Warned)
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Warned => "warned",
+            Self::Failed => "failed",
+            Self::Nothing => "nothing",
+        }
+    }
+}

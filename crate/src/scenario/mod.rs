@@ -1,0 +1,69 @@
+//! The scenario language: text to statements, with the place of everything for errors.
+//!
+//! This module knows lines, words, values and the statements of every model. A model brings its
+//! own verbs and properties as a [`Dialect`].
+
+mod command;
+mod condition;
+mod diagnostic;
+mod dialect;
+mod lexer;
+pub mod limits;
+mod parser;
+pub mod units;
+mod usage;
+mod value;
+
+use std::rc::Rc;
+
+pub use command::{Arg, ArgValue, Command};
+pub use condition::{Condition, Expected, Operator, Query, Subject};
+pub use diagnostic::{Diagnostic, Refusal, Span, did_you_mean};
+pub use dialect::{Clock, Dialect, Kind, Party, Property, Verb};
+pub use lexer::lines;
+pub use parser::{COMMON_STATEMENTS, parse};
+pub use value::{Bytes, Value, display_bytes, format_lsn, quote};
+
+use crate::kernel::Time;
+
+#[derive(Clone)]
+pub struct Scenario {
+    pub dialect: &'static Dialect,
+    pub title: Option<Rc<str>>,
+    pub seed: u64,
+    /// Every statement but `walscope`, `model`, `title` and `seed`.
+    pub lines: Vec<Line>,
+    /// How many of `lines` are the set-up.
+    pub setup: usize,
+}
+
+#[derive(Clone)]
+pub struct Line {
+    pub span: Span,
+    /// Whether it stands behind `try`.
+    pub tried: bool,
+    pub statement: Statement,
+}
+
+#[derive(Clone)]
+pub enum Statement {
+    Say(Rc<str>),
+    /// `wait DURATION` or `tick N`.
+    Wait(Time),
+    Settle,
+    WaitUntil(Condition),
+    /// One of the model's own verbs that lets time pass.
+    WaitFor(Command),
+    Expect(Condition),
+    /// Records a property under a label, for the table that ends a comparison.
+    Outcome(Rc<str>, Query),
+    /// One of the model's own verbs.
+    Do(Command),
+}
+
+impl Statement {
+    /// Whether the clock may move while it runs.
+    pub fn takes_time(&self) -> bool {
+        matches!(self, Self::Wait(_) | Self::Settle | Self::WaitUntil(_) | Self::WaitFor(_))
+    }
+}

@@ -1,0 +1,154 @@
+//! Turns a session into what the front end draws.
+
+use super::Session;
+use super::pace::Screen;
+use crate::kernel::{CommitNumber, MS, NodeId, Recorded};
+use crate::model::Model;
+use crate::scenario::{Clock, Statement};
+use crate::view::{
+    Focus, Happening, LedgerEntry, Motion, Moving, Outline, Scene, Snapshot, StepView, Table,
+};
+
+/// How long cards take to change place.
+const MOVING: Screen = 600 * MS;
+
+fn millis(screen: Screen) -> f64 {
+    screen as f64 / MS as f64
+}
+
+fn progress(elapsed: Screen, start: Screen, length: Screen) -> f64 {
+    (elapsed.saturating_sub(start) as f64 / length as f64).min(1.0)
+}
+
+impl Session {
+    pub fn snapshot(&self, focus: &Focus) -> Snapshot {
+        let (cursor, run) = (&self.cursor, &self.cursor.run);
+        let (model, time) = (&*run.model, self.exact_time());
+        let elapsed = self.playhead - cursor.at;
+        let beats = if elapsed < cursor.pause { &cursor.beats[..] } else { &[] };
+        let scene = model.scene(time, focus);
+        let on_screen = commits_on_screen(&scene);
+        let losses = |node| run.ledger.losses(model, node, &on_screen);
+        let moving = MOVING.min(cursor.pause);
+        let line = if run.underway { run.next } else { run.next.saturating_sub(1) };
+        Snapshot {
+            model: self.scenario.dialect.name,
+            ticks: self.scenario.dialect.clock == Clock::Ticks,
+            time,
+            playhead: millis(self.playhead),
+            live: run.is_over(&self.scenario) && (run.underway || elapsed >= cursor.pause),
+            step: cursor.step,
+            caption: self.caption(),
+            line: self.scenario.lines.get(line).map_or(0, |line| line.span.line),
+            events: run.events() as f64,
+            arrangement: model.arrangement(),
+            moving: cursor.before.as_ref().filter(|_| elapsed < moving).map(|before| Moving {
+                from: (**before).clone(),
+                progress: progress(elapsed, 0, moving),
+            }),
+            motions: beats
+                .iter()
+                .map(|beat| Motion {
+                    happening: happening(model, &beat.happening),
+                    progress: progress(elapsed, beat.start, beat.length),
+                })
+                .collect(),
+            latest: self.narrated(elapsed).iter().map(|fact| happening(model, fact)).collect(),
+            lost: model.survivor().map(losses).unwrap_or_default(),
+            threatened: focus.promoting.filter(|node| *node < model.node_count()).map(losses),
+            entry: focus.selected.and_then(|commit| run.ledger.entry(model, commit)),
+            failure: run.failure.clone(),
+            scene,
+        }
+    }
+
+    fn caption(&self) -> Option<std::rc::Rc<str>> {
+        let said = self.cursor.said?;
+        let stale =
+            self.taken_over.is_some_and(|first| said < first && first < self.cursor.run.next);
+        self.caption_at(said).filter(|caption| !stale && !caption.is_empty())
+    }
+
+    fn caption_at(&self, statement: usize) -> Option<std::rc::Rc<str>> {
+        match &self.scenario.lines[statement].statement {
+            Statement::Say(caption) => Some(caption.clone()),
+            _ => None,
+        }
+    }
+
+    /// The happenings whose beat is on, or else the last ones.
+    fn narrated(&self, elapsed: Screen) -> &[Recorded] {
+        let beat = self.cursor.beats.iter().find(|beat| elapsed < beat.start + beat.length);
+        let mut groups = self.cursor.latest.chunk_by(|a, b| a.fact.kind.name == b.fact.kind.name);
+        match beat {
+            Some(beat) => groups.find(|group| group.iter().any(|h| h.id == beat.happening.id)),
+            None => groups.next_back(),
+        }
+        .unwrap_or_default()
+    }
+
+    pub fn outline(&self) -> Outline {
+        let (steps, scout) = (&self.history.steps, &self.scout);
+        let complete = scout.run.is_over(&self.scenario);
+        let says = self.scenario.lines.iter().filter(|l| matches!(l.statement, Statement::Say(_)));
+        let end_of = |index: usize| match steps.get(index + 1) {
+            Some(next) => Some(next.previous_end),
+            None => complete.then_some(scout.rests_at()),
+        };
+        Outline {
+            title: self.scenario.title.clone(),
+            steps: (steps.iter().enumerate())
+                .map(|(index, step)| StepView {
+                    caption: self.caption_at(step.statement).unwrap_or_default(),
+                    start: millis(step.start),
+                    end: end_of(index).map(millis),
+                })
+                .collect(),
+            step_count: says.count(),
+            length: millis(scout.rests_at()),
+            complete,
+            checks: scout.run.checks.iter().cloned().collect(),
+            outcomes: scout.run.outcomes.iter().cloned().collect(),
+            failure: scout.run.failure.clone(),
+        }
+    }
+
+    /// One of the dialect's tables, for one node.
+    pub fn table(&self, name: &str, node: NodeId) -> Option<Table> {
+        let model = &self.cursor.run.model;
+        if node < model.node_count() { model.table(name, node) } else { None }
+    }
+
+    /// The ledger's newest `count` entries before commit `before`, newest first.
+    pub fn ledger(&self, before: CommitNumber, count: usize) -> Vec<LedgerEntry> {
+        let run = &self.cursor.run;
+        let commits = (1..before.min(run.ledger.count() + 1)).rev().take(count);
+        commits.filter_map(|commit| run.ledger.entry(&*run.model, commit)).collect()
+    }
+}
+
+fn commits_on_screen(scene: &Scene) -> Vec<CommitNumber> {
+    let in_log = scene.log.cells.iter().map(|cell| &cell.chip);
+    let at_clients = scene.clients.iter().map(|client| &client.chip);
+    let mut commits: Vec<_> = in_log.chain(at_clients).flatten().map(|chip| chip.number).collect();
+    commits.sort_unstable();
+    commits.dedup();
+    commits
+}
+
+pub(super) fn happening(model: &dyn Model, recorded: &Recorded) -> Happening {
+    let fact = &recorded.fact;
+    Happening {
+        id: recorded.id as f64,
+        kind: fact.kind.name,
+        time: recorded.time as f64,
+        node: fact.node,
+        peer: fact.peer,
+        client: fact.client,
+        client_name: fact.client.map(|client| model.client_name(client)),
+        chip: fact.commit.map(|commit| model.chip(commit)),
+        position: (fact.position != 0).then(|| model.position(fact.position)),
+        word: fact.word,
+        text: fact.text.clone(),
+    }
+}

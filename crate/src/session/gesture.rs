@@ -1,0 +1,112 @@
+//! A gesture is a statement that lands at the playhead. The text is cut there.
+
+use super::cursor::Cursor;
+use super::{Move, Session, Target, parse};
+use crate::scenario::{Diagnostic, Scenario, Span, Statement, lines};
+
+/// A gesture that has been tried on a copy of the run.
+pub(super) struct Trial {
+    text: String,
+    pub scenario: Scenario,
+    /// The index of its first statement.
+    pub first: usize,
+    /// The run just before that statement.
+    pub cursor: Cursor,
+}
+
+impl Session {
+    /// Adds `statements` at the playhead, after that instant's events, and drops the later lines.
+    /// If one of them is refused, nothing changes; the error's line counts from the first of them.
+    pub fn execute(&mut self, statements: &str) -> Result<(), Diagnostic> {
+        let Trial { text, scenario, first, .. } = self.attempt(statements)?;
+        let mut cursor = self.cursor.clone();
+        cursor.run.failure = None;
+        self.history.cut_after(&cursor);
+        cursor.write_down_live_time();
+        self.taken_over = Some(self.taken_over.map_or(first, |earlier| earlier.min(first)));
+        if self.cursor.run.failure.is_some() {
+            // The refusal was a move, which the new text does not make.
+            cursor = self.history.nearest(|kept| kept.run.failure.is_none()).clone();
+            self.history.cut_after(&cursor);
+        }
+        while cursor.run.next < first {
+            let leg = cursor.leg(&scenario);
+            self.history.advance(&mut cursor, &scenario, leg);
+        }
+        (self.text, self.scenario, self.scout) = (text, scenario, cursor.clone());
+        self.cursor = cursor;
+        self.seek(Target::Playhead(self.cursor.rests_at()));
+        Ok(())
+    }
+
+    /// Why `execute` would refuse `statements`, if it would.
+    pub fn check(&self, statements: &str) -> Result<(), Diagnostic> {
+        self.attempt(statements).map(drop)
+    }
+
+    pub(super) fn attempt(&self, statements: &str) -> Result<Trial, Diagnostic> {
+        let trial = self.prepare(statements)?;
+        let Trial { scenario, first, text, .. } = &trial;
+        let mut run = trial.cursor.run.clone();
+        // A wait may be long, so what follows one is found out in playback.
+        let instant = scenario.lines[*first..].iter().take_while(|l| !l.statement.takes_time());
+        run.run_to(scenario, first + instant.count(), u64::MAX);
+        let refusal = match (run.plan(scenario), scenario.lines.get(run.next)) {
+            (Move::Refuse(refusal), Some(line)) if !line.tried => Some(refusal.on_line(line.span)),
+            _ => run.failure,
+        };
+        match refusal {
+            Some(error) => Err(relative(error, lines(text).count() - lines(statements).count())),
+            None => Ok(trial),
+        }
+    }
+
+    /// Writes the new text, and brings a copy of the run up to where `statements` start.
+    pub(super) fn prepare(&self, statements: &str) -> Result<Trial, Diagnostic> {
+        let statements = statements.trim_end();
+        let mut text = self.text_to_playhead();
+        let kept_lines = lines(&text).count();
+        text = text + statements + "\n";
+        let scenario = parse(&text).map_err(|error| relative(error, kept_lines))?;
+        let first = scenario.lines.partition_point(|line| line.span.line as usize <= kept_lines);
+        if first == scenario.lines.len() {
+            return Err(Span { line: 1, column: 1, length: 1 }.error("expected a statement"));
+        }
+        let mut cursor = self.cursor.clone();
+        cursor.run.failure = None;
+        cursor.run.run_to(&scenario, first, u64::MAX);
+        match cursor.run.failure.take() {
+            Some(error) => Err(relative(error, kept_lines)),
+            None => Ok(Trial { text, scenario, first, cursor }),
+        }
+    }
+
+    /// The lines that have run, then a plain wait for the time since the last of them.
+    pub fn text_to_playhead(&self) -> String {
+        let (run, all) = (&self.cursor.run, &self.scenario.lines);
+        let kept = match all.get(run.next) {
+            Some(cut) if run.next == self.scenario.setup => cut.span.line as usize - 1,
+            Some(_) => all[run.next - 1].span.line as usize,
+            None => usize::MAX,
+        };
+        let mut text: String = lines(&self.text).take(kept).collect();
+        if !text.is_empty() && !text.ends_with(['\n', '\r']) {
+            text.push('\n');
+        }
+        let instant = self.instant();
+        let after_wait = run.next > 0 && matches!(all[run.next - 1].statement, Statement::Wait(_));
+        let events_are_due = !after_wait && run.model.next_due().is_some_and(|due| due <= instant);
+        // Without a wait at time zero, a `set` or a `standby` would join the set-up.
+        if instant > run.since || run.underway || events_are_due || run.next == self.scenario.setup
+        {
+            text += &self.scenario.dialect.clock.wait_statement(instant - run.since);
+            text.push('\n');
+        }
+        text
+    }
+}
+
+fn relative(mut error: Diagnostic, kept_lines: usize) -> Diagnostic {
+    error.span.line = error.span.line.saturating_sub(kept_lines as u32).max(1);
+    error
+}

@@ -1,0 +1,59 @@
+//! What is known of a run so far: checkpoints to seek from, and where its steps lie.
+
+use super::cursor::{Cursor, Leg};
+use super::pace::Screen;
+use crate::scenario::Scenario;
+
+const FIRST_STRIDE: u64 = 512;
+/// Past this many checkpoints, every other one is dropped.
+const MOST_CHECKPOINTS: usize = 96;
+
+#[derive(Clone, Copy)]
+pub struct Step {
+    /// The index of its `say`.
+    pub statement: usize,
+    pub start: Screen,
+    /// Where the step before it came to rest.
+    pub previous_end: Screen,
+}
+
+pub struct History {
+    /// One for every `stride` moves, from the first.
+    checkpoints: Vec<Cursor>,
+    stride: u64,
+    pub steps: Vec<Step>,
+}
+
+impl History {
+    pub fn new(start: Cursor) -> Self {
+        Self { checkpoints: vec![start], stride: FIRST_STRIDE, steps: Vec::new() }
+    }
+
+    /// Advances `cursor`, and notes whatever is new.
+    pub fn advance(&mut self, cursor: &mut Cursor, scenario: &Scenario, leg: Leg) {
+        let previous_end = cursor.rests_at();
+        cursor.advance(scenario, leg);
+        if let Some(statement) = cursor.said.filter(|_| cursor.step as usize > self.steps.len()) {
+            self.steps.push(Step { statement, start: cursor.at, previous_end });
+        }
+        if cursor.moves == self.checkpoints.len() as u64 * self.stride {
+            self.checkpoints.push(cursor.clone());
+            if self.checkpoints.len() > MOST_CHECKPOINTS {
+                self.stride *= 2;
+                self.checkpoints.retain(|kept| kept.moves.is_multiple_of(self.stride));
+            }
+        }
+    }
+
+    /// The last checkpoint that is `early_enough`, or the start.
+    pub fn nearest(&self, early_enough: impl Fn(&Cursor) -> bool) -> &Cursor {
+        &self.checkpoints[self.checkpoints.partition_point(early_enough).saturating_sub(1)]
+    }
+
+    /// Forgets all that comes after `cursor`, because the text changes there.
+    pub fn cut_after(&mut self, cursor: &Cursor) {
+        self.checkpoints.retain(|kept| kept.moves <= cursor.moves);
+        self.checkpoints.iter_mut().for_each(Cursor::write_down_live_time);
+        self.steps.truncate(cursor.step as usize);
+    }
+}

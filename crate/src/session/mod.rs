@@ -1,0 +1,27 @@
+//! Runs a scenario on its model: to the end for a report, or under a playhead for the page.
+
+mod cursor;
+mod frame;
+mod gesture;
+mod history;
+mod offers;
+mod pace;
+mod playback;
+mod report;
+mod run;
+
+pub use playback::{Session, Target};
+pub use report::{Report, run_scenario};
+pub use run::{Move, Run};
+
+use crate::model::ModelEntry;
+use crate::scenario::{self, Diagnostic, Scenario};
+
+/// Every model. The first is the default.
+pub const MODELS: &[ModelEntry] = &[];
+
+/// Parses a scenario of any model.
+pub fn parse(text: &str) -> Result<Scenario, Diagnostic> {
+    let dialects: Vec<_> = MODELS.iter().map(|model| model.dialect).collect();
+    scenario::parse(text, &dialects)
+}

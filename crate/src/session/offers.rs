@@ -1,0 +1,69 @@
+//! Which of the model's verbs apply to a node, a link or a client, found by trying each.
+
+use std::rc::Rc;
+
+use super::Session;
+use crate::scenario::Statement;
+use crate::view::Offer;
+
+impl Session {
+    /// What a menu offers. `placeholder` is `$node`, `$client` or `$link`, and `subject` is what
+    /// stands for it: a name, or the two ends of a link.
+    pub fn offers(&self, placeholder: &str, subject: &str) -> Vec<Offer> {
+        let candidates = self.candidates(placeholder, subject);
+        let text: Vec<_> = candidates.iter().map(|offer| offer.statement.as_str()).collect();
+        let Ok(trial) = self.prepare(&text.join("\n")) else { return Vec::new() };
+        let model = &trial.cursor.run.model;
+        let has_effect = |statement: &Statement| {
+            let Statement::Do(command) = statement else { return false };
+            let mut copy = model.duplicate();
+            copy.perform(command).is_ok()
+                && copy.kernel().trace.count() > model.kernel().trace.count()
+        };
+        let tried = candidates.into_iter().zip(&trial.scenario.lines[trial.first..]);
+        tried.filter(|(_, line)| has_effect(&line.statement)).map(|(offer, _)| offer).collect()
+    }
+
+    fn candidates(&self, placeholder: &str, subject: &str) -> Vec<Offer> {
+        let model = &self.cursor.run.model;
+        let nodes: Vec<Rc<str>> = (0..model.node_count()).map(|id| model.node_name(id)).collect();
+        let mut offers = Vec::new();
+        for verb in self.scenario.dialect.verbs {
+            for template in verb.offers.iter().filter(|template| template.contains(placeholder)) {
+                let mut statement = template.replace(placeholder, subject);
+                if let Some(party) = verb.declares.filter(|_| statement.contains("$new")) {
+                    statement = statement.replace("$new", &self.unused_name(party.noun()));
+                }
+                if !statement.contains("$other") {
+                    offers.push(Offer { verb: verb.id, statement, other: None });
+                    continue;
+                }
+                offers.extend(nodes.iter().filter(|name| ***name != *subject).map(|name| Offer {
+                    verb: verb.id,
+                    statement: statement.replace("$other", name),
+                    other: Some(name.clone()),
+                }));
+            }
+        }
+        offers
+    }
+
+    /// A name for a new `node` (in the style of the last one) or `client`.
+    pub fn unused_name(&self, noun: &str) -> String {
+        let run = &self.cursor.run;
+        let declared = self.scenario.lines[..run.next].iter().filter_map(|l| match &l.statement {
+            Statement::Do(command) => command.verb.declares.map(|_| &**command.text("NAME")),
+            _ => None,
+        });
+        let taken: std::collections::BTreeSet<&str> = declared.collect();
+        let count = run.model.node_count();
+        let last = run.model.node_name(count - 1);
+        let (favourites, stem, from): (&[&str], _, _) = match noun {
+            "client" => (&["alice", "bob", "carol", "dave", "erin"], "client", 6),
+            _ => (&[], last.trim_end_matches(|c: char| c.is_ascii_digit()), count + 1),
+        };
+        let numbered = (from..).map(|number| format!("{stem}{number}"));
+        let mut names = favourites.iter().map(|name| name.to_string()).chain(numbered);
+        names.find(|name| !taken.contains(name.as_str())).unwrap_or_default()
+    }
+}

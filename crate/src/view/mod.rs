@@ -1,0 +1,16 @@
+//! What the front end is told each frame. Its JavaScript types are generated from these.
+//!
+//! These are facts, not wording. Times are in the model's unit, and playback times in milliseconds.
+//! Nodes and clients are referred to by their place in the order of declaration.
+
+mod card;
+mod ledger;
+mod log;
+mod scene;
+mod snapshot;
+
+pub use card::*;
+pub use ledger::*;
+pub use log::*;
+pub use scene::*;
+pub use snapshot::*;

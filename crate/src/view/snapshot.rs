@@ -1,0 +1,124 @@
+//! One frame: a model's scene, with what the session and the audit add to it.
+
+use std::rc::Rc;
+
+use serde::Serialize;
+use tsify::Tsify;
+
+use super::{Arrangement, Chip, LedgerEntry, Losses, Scene};
+use crate::scenario::Diagnostic;
+
+#[derive(Serialize, Tsify)]
+pub struct Snapshot {
+    pub model: &'static str,
+    /// Whether `time` counts ticks rather than microseconds.
+    pub ticks: bool,
+    pub time: f64,
+    pub playhead: f64,
+    /// Whether the playhead is past the scenario's last line.
+    pub live: bool,
+    /// How many `say` lines have run.
+    pub step: u32,
+    /// The last of them, unless it is empty or the viewer has since taken over.
+    pub caption: Option<Rc<str>>,
+    /// The line being run, or the last one run.
+    pub line: u32,
+    pub events: f64,
+    pub scene: Scene,
+    pub arrangement: Arrangement,
+    /// The arrangement that cards are moving from.
+    pub moving: Option<Moving>,
+    /// What the last event or statement brought about, in causal order.
+    pub motions: Vec<Motion>,
+    /// The latest happenings, for the narrator: one, or several of a kind that came together.
+    pub latest: Vec<Happening>,
+    pub lost: Losses,
+    /// What promoting `Focus::promoting` would lose.
+    pub threatened: Option<Losses>,
+    /// The ledger's entry for `Focus::selected`.
+    pub entry: Option<LedgerEntry>,
+    /// The refusal that ended the run here.
+    pub failure: Option<Diagnostic>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct Moving {
+    pub from: Arrangement,
+    pub progress: f64,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct Motion {
+    pub happening: Happening,
+    /// 0 until its turn, and 1 after it.
+    pub progress: f64,
+}
+
+/// A fact of the trace.
+#[derive(Serialize, Tsify)]
+pub struct Happening {
+    pub id: f64,
+    pub kind: &'static str,
+    pub time: f64,
+    pub node: usize,
+    pub peer: Option<usize>,
+    pub client: Option<usize>,
+    pub client_name: Option<Rc<str>>,
+    pub chip: Option<Chip>,
+    pub position: Option<String>,
+    pub word: &'static str,
+    pub text: Option<Rc<str>>,
+}
+
+/// The shape of a whole run, as far as it is known. It changes only with the text.
+#[derive(Serialize, Tsify)]
+pub struct Outline {
+    pub title: Option<Rc<str>>,
+    /// Each step found so far.
+    pub steps: Vec<StepView>,
+    /// How many `say` lines there are.
+    pub step_count: usize,
+    /// How far the run has been looked ahead, and whether that is its last line.
+    pub length: f64,
+    pub complete: bool,
+    pub checks: Vec<Check>,
+    pub outcomes: Vec<Outcome>,
+    pub failure: Option<Diagnostic>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct StepView {
+    pub caption: Rc<str>,
+    pub start: f64,
+    /// Where it has come to rest, with its caption still up.
+    pub end: Option<f64>,
+}
+
+/// The result of an `expect`.
+#[derive(Clone, Debug, Serialize, Tsify)]
+pub struct Check {
+    pub line: u32,
+    pub ok: bool,
+    /// The subject, the property and its argument.
+    pub query: String,
+    /// The operator and the value.
+    pub expected: String,
+    pub actual: String,
+}
+
+/// What an `outcome` recorded.
+#[derive(Clone, Debug, Serialize, Tsify)]
+pub struct Outcome {
+    pub label: Rc<str>,
+    pub value: String,
+}
+
+/// A statement that a menu can offer.
+#[derive(Serialize, Tsify)]
+pub struct Offer {
+    /// The id of its verb.
+    pub verb: &'static str,
+    pub statement: String,
+    /// The second node that it names.
+    pub other: Option<Rc<str>>,
+}

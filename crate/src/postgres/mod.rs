@@ -1,1 +1,5 @@
+//! PostgreSQL 18's physical replication.
 
+mod dialect;
+
+pub use dialect::DIALECT;

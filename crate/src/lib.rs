@@ -11,4 +11,5 @@ pub mod model;
 pub mod postgres;
 pub mod scenario;
 pub mod session;
+pub mod teaching;
 pub mod view;

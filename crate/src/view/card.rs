@@ -5,13 +5,17 @@ use std::rc::Rc;
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::{Chip, Mark};
+use super::{AsyncCard, Chip, IsrCard, Mark, RaftCard, WalShippingCard};
 
 #[derive(Serialize, Tsify)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Card {
     PostgresPrimary(PrimaryCard),
     PostgresStandby(StandbyCard),
+    WalShipping(WalShippingCard),
+    Async(AsyncCard),
+    Isr(IsrCard),
+    Raft(RaftCard),
 }
 
 #[derive(Serialize, Tsify)]

@@ -8,9 +8,11 @@ mod ledger;
 mod log;
 mod scene;
 mod snapshot;
+mod teaching;
 
 pub use card::*;
 pub use ledger::*;
 pub use log::*;
 pub use scene::*;
 pub use snapshot::*;
+pub use teaching::*;

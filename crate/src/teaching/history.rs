@@ -1,0 +1,63 @@
+//! Every write there has been, on any timeline, and where the timelines began.
+//!
+//! A node's data is whatever its log has set. Looking that up through one index of all writes spares
+//! each node a table that a power loss, a backup or a truncation would have to rebuild.
+
+use std::rc::Rc;
+
+use rpds::{List, RedBlackTreeMap, Vector};
+
+use super::log::{Entry, Log, Lsn, Timeline};
+use crate::kernel::CommitNumber;
+use crate::scenario::Bytes;
+use crate::view::Fork;
+
+#[derive(Clone, Default)]
+pub struct History {
+    commits: Vector<Rc<Entry>>,
+    by_key: RedBlackTreeMap<(Bytes, Timeline, Lsn), ()>,
+    /// Newest first.
+    pub forks: List<Fork>,
+}
+
+impl History {
+    pub fn next_commit(&self) -> CommitNumber {
+        self.commits.len() as CommitNumber + 1
+    }
+
+    pub fn add(&mut self, key: Bytes, entry: Rc<Entry>) {
+        self.by_key.insert_mut((key, entry.timeline, entry.lsn), ());
+        self.commits.push_back_mut(entry);
+    }
+
+    pub fn entry(&self, commit: CommitNumber) -> &Entry {
+        &self.commits[commit as usize - 1]
+    }
+
+    /// The colour of the newest timeline.
+    pub fn hue(&self) -> u32 {
+        self.forks.first().map_or(0, |fork| fork.hue)
+    }
+
+    /// Notes that `timeline` goes on from `end`.
+    pub fn fork(&mut self, timeline: Timeline, hue: u32, end: Lsn, cause: &'static str) {
+        let (column, position) = (end.into(), end.to_string());
+        self.forks.push_front_mut(Fork { column, timeline, hue, position, cause });
+    }
+
+    /// The last entry of `log`, up to `end`, that sets `key`.
+    pub fn lookup<'a>(&self, key: &Bytes, log: &'a Log, mut end: Lsn) -> Option<&'a Rc<Entry>> {
+        loop {
+            let bound = (key.clone(), log.get(end)?.timeline, end);
+            let ((found, timeline, lsn), ()) = self.by_key.range(..=bound).next_back()?;
+            if found != key {
+                return None;
+            }
+            if log.timeline_at(*lsn) == *timeline {
+                return log.get(*lsn);
+            }
+            // This log left that timeline sooner, or was never on it.
+            end = log.end_of(*timeline);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! Four small replication protocols over one key-value store, after MiniDist's design.
+//!
+//! A [`Cluster`](cluster::Cluster) is what all four have: nodes with logs, clients and a lossy
+//! network. A [`Protocol`](protocol::Protocol) is the rules: `shipping` for `wal-shipping`, `async`
+//! and `isr`, where one appointed primary sends its log to the rest, and `raft`.
+//! docs/teaching-models.md is the manual.
+
+mod clients;
+mod cluster;
+mod dialect;
+mod facts;
+mod grid;
+mod history;
+mod links;
+mod log;
+mod model;
+mod network;
+mod properties;
+mod protocol;
+mod raft;
+mod record;
+mod scene;
+mod settings;
+mod shipping;
+mod statements;
+
+pub use record::decode_record;
+
+use crate::model::ModelEntry;
+use model::Teaching;
+use raft::Raft;
+use shipping::Shipping;
+
+pub const WAL_SHIPPING: ModelEntry = ModelEntry {
+    dialect: &dialect::WAL_SHIPPING,
+    create: |seed| Teaching::create(&dialect::WAL_SHIPPING, seed, Shipping::wal_shipping()),
+};
+
+pub const ASYNC: ModelEntry = ModelEntry {
+    dialect: &dialect::ASYNC,
+    create: |seed| Teaching::create(&dialect::ASYNC, seed, Shipping::async_primary()),
+};
+
+pub const ISR: ModelEntry = ModelEntry {
+    dialect: &dialect::ISR,
+    create: |seed| Teaching::create(&dialect::ISR, seed, Shipping::isr()),
+};
+
+pub const RAFT: ModelEntry = ModelEntry {
+    dialect: &dialect::RAFT,
+    create: |seed| Teaching::create(&dialect::RAFT, seed, Box::<Raft>::default()),
+};

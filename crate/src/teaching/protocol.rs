@@ -1,0 +1,91 @@
+//! The rules that tell one teaching model from another.
+
+use super::clients::Level;
+use super::cluster::Cluster;
+use super::log::{Log, Lsn, Timeline};
+use super::network::Envelope;
+use crate::kernel::{ClientId, NodeId, Time};
+use crate::scenario::{Refusal, Value};
+use crate::view::{Card, Confirmed, Role};
+
+/// What a model has, so that a statement can be refused before anything changes.
+pub struct Features {
+    /// The first is the default.
+    pub levels: &'static [Level],
+    pub synchronous_standbys: bool,
+    pub pausing: bool,
+    /// Whether the nodes choose their leader, so that nobody can be promoted.
+    pub elections: bool,
+    pub linearizable_reads: bool,
+}
+
+/// A statement about one node.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Fsync,
+    Crash,
+    PowerLoss,
+    Start,
+    Isolate,
+    /// `was_isolated` is false where there was nothing to heal.
+    Heal {
+        was_isolated: bool,
+    },
+    Promote,
+    Pause,
+    Resume,
+}
+
+pub trait Protocol {
+    fn duplicate(&self) -> Box<dyn Protocol>;
+
+    fn features(&self) -> &'static Features;
+
+    /// Makes time zero out of the members and the settings, or says why they will not do.
+    fn open(&mut self, cluster: &mut Cluster) -> Result<(), Refusal>;
+
+    /// Takes the write that `client` has begun on `node`, which is the primary and is up.
+    fn write(&mut self, cluster: &mut Cluster, client: ClientId, node: NodeId);
+
+    fn read_linearizably(&mut self, cluster: &mut Cluster, client: ClientId, node: NodeId);
+
+    /// Does the protocol's part, once the cluster has marked the node down, up, isolated or healed.
+    fn act(&mut self, cluster: &mut Cluster, action: Action, node: NodeId) -> Result<(), Refusal>;
+
+    fn handle(&mut self, cluster: &mut Cluster, envelope: Envelope);
+
+    /// Runs after the messages of a tick. It is skipped on a tick on which nothing is due.
+    fn end_tick(&mut self, cluster: &mut Cluster);
+
+    /// The next tick on which one of its own timers runs out.
+    fn next_due(&self, cluster: &Cluster) -> Option<Time>;
+
+    /// The node that clients go to.
+    fn primary(&self, cluster: &Cluster) -> Option<NodeId>;
+
+    /// The last node to become primary, whatever has become of it, and the timeline it began.
+    fn latest(&self) -> (NodeId, Timeline);
+
+    /// The role of a node that is up.
+    fn role(&self, node: NodeId) -> Role;
+
+    /// What a power loss would leave.
+    fn durable<'a>(&'a self, cluster: &'a Cluster, node: NodeId) -> &'a Log;
+
+    /// Whether `node` has nothing more to get from `primary`.
+    fn has_converged(&self, cluster: &Cluster, node: NodeId, primary: NodeId) -> bool;
+
+    /// One of the properties that only this model has.
+    fn property(&self, cluster: &Cluster, name: &str, node: NodeId) -> Value;
+
+    fn card(&self, cluster: &Cluster, node: NodeId, now: f64) -> Card;
+
+    /// The LSN up to which `node` can no longer send its records one by one.
+    fn forgotten(&self, _node: NodeId) -> Lsn {
+        0
+    }
+
+    fn confirmed(&self, cluster: &Cluster) -> Option<Confirmed>;
+
+    fn check_invariants(&self, cluster: &Cluster);
+}

@@ -2,6 +2,8 @@
 
 mod run;
 mod source;
+#[cfg(unix)]
+mod verify;
 
 use std::io;
 use std::process::ExitCode;
@@ -22,6 +24,11 @@ enum Command {
     ///
     /// Exits 0 if every expect holds, 1 if one does not, and 2 if a file cannot be read, parsed or run.
     Run(run::Args),
+    /// Run scenarios on real PostgreSQL servers too, and compare
+    ///
+    /// Exits as `run` does. A check that a real server cannot show is skipped, with the reason.
+    #[cfg(unix)]
+    Verify(verify::Args),
 }
 
 /// How a command ended. Of several, the worst is the exit code.
@@ -35,6 +42,8 @@ enum Status {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => run::main(&args),
+        #[cfg(unix)]
+        Command::Verify(args) => verify::main(&args),
     };
     let status = result.unwrap_or_else(|error: io::Error| {
         if error.kind() != io::ErrorKind::BrokenPipe {

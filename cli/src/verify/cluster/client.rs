@@ -1,0 +1,126 @@
+//! A scenario's named session.
+
+use std::collections::BTreeMap;
+
+use walscope_core::scenario::Value;
+
+use super::clock::{self, PATIENCE};
+use super::connection::{Answer, Connection, Ending, Reply, from_hex};
+use super::node::{Node, State};
+use super::trouble::{Result, Trouble};
+
+pub struct Client {
+    pub name: String,
+    pub node: usize,
+    connection: Connection,
+    /// `SET` or `RESET`, for each setting. They go ahead of every statement.
+    pub settings: BTreeMap<&'static str, String>,
+    last: Option<Reply>,
+    last_read: Option<Reply>,
+}
+
+impl Client {
+    pub fn new(name: &str, node: usize, server: &Node) -> Self {
+        Self {
+            name: name.into(),
+            node,
+            connection: server.connect(""),
+            settings: BTreeMap::new(),
+            last: None,
+            last_read: None,
+        }
+    }
+
+    pub fn move_to(&mut self, node: usize, server: &Node) -> Result<()> {
+        self.require_free()?;
+        (self.node, self.connection) = (node, server.connect(""));
+        Ok(())
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.last.as_ref().is_some_and(|reply| reply.get().is_none())
+    }
+
+    fn require_free(&self) -> Result<()> {
+        if self.is_busy() {
+            Err(Trouble::Declined(format!("{} is busy", self.name)))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Returns once the statement has its place in the WAL or in a queue, so that statements
+    /// happen in the order written.
+    pub fn begin(&mut self, server: &mut Node, queries: Vec<String>) -> Result<Reply> {
+        self.require_free()?;
+        let reply = self.connection.send(self.settings.values().cloned().chain(queries).collect());
+        self.last = Some(reply.clone());
+        clock::poll(server.patience(), || {
+            Ok(!self.is_busy() || self.wait_event(server)?.is_some())
+        })?;
+        Ok(reply)
+    }
+
+    pub fn begin_read(&mut self, server: &mut Node, query: String) -> Result<Reply> {
+        let reply = self.begin(server, vec![query])?;
+        Ok(self.last_read.insert(reply).clone())
+    }
+
+    /// Calls `pg_cancel_backend` or `pg_terminate_backend`, if it is connected.
+    pub fn signal(&self, server: &mut Node, function: &str) -> Result<()> {
+        if server.state() == State::Up {
+            let pid = self.connection.backend();
+            server
+                .ask(&format!("SELECT {function}(pid) FROM pg_stat_activity WHERE pid = {pid}"))?;
+        }
+        Ok(())
+    }
+
+    pub fn status(&self, server: &mut Node) -> Result<&'static str> {
+        let Some(reply) = &self.last else { return Ok("idle") };
+        if server.state() == State::Down {
+            // The news is on its way.
+            clock::poll(PATIENCE, || Ok(!self.is_busy()))?;
+        }
+        let waiting = if self.is_busy() { self.wait_event(server)? } else { None };
+        Ok(match reply.get().map(|answer| answer.ending) {
+            None => waiting.unwrap_or("running"),
+            Some(Ending::Ok) => "ok",
+            Some(Ending::Warned) => "warned",
+            Some(Ending::Failed) => "failed",
+            Some(Ending::Disconnected) => "disconnected",
+        })
+    }
+
+    /// `waiting` or `blocked`, where `pg_stat_activity` says so.
+    fn wait_event(&self, server: &mut Node) -> Result<Option<&'static str>> {
+        if server.state() != State::Up {
+            return Ok(None);
+        }
+        let query = format!(
+            "SELECT wait_event = 'SyncRep' FROM pg_stat_activity
+              WHERE pid = {} AND (wait_event = 'SyncRep' OR wait_event_type = 'Lock')",
+            self.connection.backend()
+        );
+        Ok(server
+            .ask_one(&query)?
+            .map(|syncrep| if syncrep == "t" { "waiting" } else { "blocked" }))
+    }
+
+    pub fn message(&self) -> Value {
+        answer(&self.last).and_then(|answer| answer.message.as_deref()).into()
+    }
+
+    pub fn result(&self) -> Value {
+        row_value(answer(&self.last_read).and_then(|answer| answer.field(0)))
+    }
+}
+
+fn answer(reply: &Option<Reply>) -> Option<&Answer> {
+    reply.as_ref()?.get()
+}
+
+/// A row's value, from the hex in which it is selected.
+pub fn row_value(hex: Option<&str>) -> Value {
+    hex.map_or(Value::None, |hex| Value::Bytes(from_hex(hex).into()))
+}

@@ -1,0 +1,102 @@
+//! A throw-away cluster of real servers that performs a scenario's statements. It knows nothing of
+//! the model.
+//!
+//! Servers listen only on Unix sockets inside a private [`Sandbox`]. Standbys reach their upstream
+//! through the proxy; clients and the harness connect directly. Dropping a [`Cluster`] ends its
+//! processes and removes its files.
+
+mod account;
+mod client;
+pub mod clock;
+mod connection;
+mod installation;
+mod ledger;
+mod mirror;
+mod network;
+mod node;
+mod observe;
+mod postmaster;
+mod proxy;
+mod sandbox;
+mod sessions;
+mod settings;
+mod setup;
+mod standbys;
+mod template;
+mod trouble;
+mod verbs;
+mod workload;
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use walscope_core::scenario::Command;
+
+use client::Client;
+pub use installation::{Installation, MODELLED_VERSION};
+use ledger::Ledger;
+use network::Network;
+use node::Node;
+pub use observe::unobservable;
+use sandbox::Program;
+pub use sandbox::Sandbox;
+pub use trouble::{Result, Trouble};
+pub use verbs::unperformable;
+
+pub struct Cluster<'a> {
+    sandbox: &'a Sandbox,
+    /// `None` once it has been left running.
+    directory: Option<PathBuf>,
+    nodes: Vec<Node<'a>>,
+    /// Whom each node follows when it is a standby.
+    upstreams: BTreeMap<usize, usize>,
+    /// Nodes in the order of their promotions.
+    promotions: Vec<usize>,
+    /// What `set all` has set, for nodes declared later.
+    common_settings: BTreeMap<&'static str, Option<String>>,
+    clients: Vec<Client>,
+    loads: BTreeMap<usize, Program>,
+    network: Network,
+    ledger: Ledger,
+}
+
+impl Cluster<'_> {
+    fn node_named(&self, name: &str) -> Result<usize> {
+        let found = self.nodes.iter().position(|node| node.name == name);
+        found.ok_or_else(|| Trouble::Declined(format!("no node is named {name}")))
+    }
+
+    /// The node that an argument names.
+    fn node_of(&self, command: &Command, label: &str) -> Result<usize> {
+        self.node_named(command.text(label))
+    }
+
+    fn client_named(&self, name: &str) -> Result<usize> {
+        let found = self.clients.iter().position(|client| client.name == name);
+        found.ok_or_else(|| Trouble::Declined(format!("no client is named {name}")))
+    }
+
+    /// Leaves the servers running and their files in place, and says how to reach each. The proxy
+    /// ends with us, so standbys whose link is whole are connected directly.
+    pub fn keep(mut self) -> Result<Vec<String>> {
+        for (node, upstream) in self.upstreams.clone() {
+            if !self.network.link(node, upstream).is_cut() {
+                self.connect_directly(node, upstream)?;
+            }
+        }
+        self.sandbox.keep();
+        self.directory = None;
+        self.nodes.iter_mut().map(Node::abandon).collect()
+    }
+}
+
+impl Drop for Cluster<'_> {
+    fn drop(&mut self) {
+        self.loads.clear();
+        self.nodes.clear();
+        if let Some(directory) = &self.directory {
+            let _ = fs::remove_dir_all(directory);
+        }
+    }
+}

@@ -1,0 +1,350 @@
+//! One server: its directory, its settings, its processes and its log.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+
+use nix::sys::signal::Signal;
+
+use super::clock::{self, PATIENCE};
+use super::connection::{Connection, Ending, Reply, Row, check_text, text_literal};
+use super::postmaster::Postmaster;
+use super::sandbox::{SUPERUSER, Sandbox};
+use super::template;
+use super::trouble::{Context, Result, Trouble};
+
+/// With a node's number, the role as which it connects to its upstream.
+pub const REPLICATOR: &str = "node_";
+
+/// How long to wait for something that a stalled disk may hold up for good.
+const STALLED_PATIENCE: Duration = Duration::from_millis(300);
+/// The same for a start, which may also need WAL that it cannot get.
+const START_PATIENCE: Duration = Duration::from_secs(5);
+
+const FIXED_SETTINGS: &str = "
+listen_addresses = ''
+# What the scenario format prescribes.
+wal_log_hints = on
+max_prepared_transactions = 10
+# The model has no vacuum, and counts only the segments in use.
+autovacuum = off
+wal_recycle = off
+wal_init_zero = off
+# What disk_hook.c intercepts.
+wal_sync_method = fdatasync
+# Nothing outside the data directory.
+dynamic_shared_memory_type = mmap
+max_connections = 200
+jit = off
+log_line_prefix = ''
+log_min_error_statement = panic
+";
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Down,
+    /// Running, but not yet taking connections.
+    Starting,
+    Up,
+    Stopping,
+}
+
+pub struct Node<'a> {
+    sandbox: &'a Sandbox,
+    pub name: String,
+    pub application_name: String,
+    /// Holds its socket and log, and its data directory.
+    directory: PathBuf,
+    /// What `postgresql.auto.conf` says. It is kept here since a backup or rewind overwrites that.
+    settings: BTreeMap<&'static str, String>,
+    postmaster: Option<Postmaster>,
+    /// For the harness's own questions.
+    console: Option<Connection>,
+}
+
+impl<'a> Node<'a> {
+    pub fn new(sandbox: &'a Sandbox, name: &str, directory: PathBuf) -> Result<Self> {
+        sandbox.account.make_directory(&directory)?;
+        Ok(Self {
+            sandbox,
+            name: name.into(),
+            application_name: name.into(),
+            directory,
+            settings: BTreeMap::new(),
+            postmaster: None,
+            console: None,
+        })
+    }
+
+    pub fn socket_directory(&self) -> &Path {
+        &self.directory
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.directory.join("data")
+    }
+
+    pub fn state(&mut self) -> State {
+        self.postmaster.take_if(|postmaster| postmaster.has_exited());
+        match self.postmaster.as_ref().map(Postmaster::status) {
+            None => State::Down,
+            Some(Some(status)) if status == "ready" => State::Up,
+            Some(Some(status)) if status == "stopping" => State::Stopping,
+            Some(_) => State::Starting,
+        }
+    }
+
+    /// Declines unless the node is in one of these states.
+    pub fn require(&mut self, states: &[State]) -> Result<()> {
+        let word = match self.state() {
+            state if states.contains(&state) => return Ok(()),
+            State::Down => "down",
+            State::Starting => "starting",
+            State::Up => "running",
+            State::Stopping => "shutting down",
+        };
+        Err(Trouble::Declined(format!("{} is {word}", self.name)))
+    }
+
+    /// Whether it is a standby, or will be one at its next start.
+    pub fn is_standby(&self) -> bool {
+        self.data().join("standby.signal").exists()
+    }
+
+    pub fn make_standby(&self) -> Result<()> {
+        self.sandbox.account.write(&self.data().join("standby.signal"), "")
+    }
+
+    /// Returns once the server takes connections, has given up, or seems held up.
+    pub fn start(&mut self) -> Result<()> {
+        self.require(&[State::Down])?;
+        self.write_settings()?;
+        let mut command = self.sandbox.command("postgres");
+        command.env("WALSCOPE_STALL", self.stall_file());
+        self.postmaster = Some(Postmaster::spawn(command, &self.data(), self.open_log()?)?);
+        clock::poll(self.patience().min(START_PATIENCE), || Ok(self.state() != State::Starting))?;
+        Ok(())
+    }
+
+    pub fn start_or_fail(&mut self) -> Result<()> {
+        self.start()?;
+        clock::poll(PATIENCE, || Ok(self.state() != State::Starting))?;
+        if self.state() == State::Up { Ok(()) } else { Err(self.failure("did not start")) }
+    }
+
+    /// Begins a fast shutdown.
+    pub fn stop(&mut self) -> Result<()> {
+        self.require(&[State::Starting, State::Up])?;
+        self.console = None;
+        self.signal(Signal::SIGINT);
+        clock::poll(PATIENCE, || Ok(matches!(self.state(), State::Stopping | State::Down)))?;
+        Ok(())
+    }
+
+    pub fn stop_and_wait(&mut self) -> Result<()> {
+        self.stop()?;
+        let down = clock::poll(PATIENCE, || Ok(self.state() == State::Down))?;
+        if down { Ok(()) } else { Err(self.failure("did not stop")) }
+    }
+
+    /// Ends it with SIGQUIT or SIGKILL.
+    pub fn end(&mut self, signal: Signal) -> Result<()> {
+        self.require(&[State::Starting, State::Up, State::Stopping])?;
+        self.console = None;
+        if let Some(mut postmaster) = self.postmaster.take() {
+            postmaster.end(signal);
+        }
+        Ok(())
+    }
+
+    /// Lets it run on after we have exited, and says how to reach it.
+    pub fn abandon(&mut self) -> Result<String> {
+        self.set_stalled(false)?;
+        let (name, directory) = (self.name.clone(), self.directory.display().to_string());
+        if self.state() == State::Down {
+            return Ok(format!("{name} is down; its data and log are in {directory}"));
+        }
+        std::mem::forget(self.postmaster.take());
+        let password = &self.sandbox.password;
+        Ok(format!("{name}: PGPASSWORD={password} psql -h {directory} -U {SUPERUSER} postgres"))
+    }
+
+    fn signal(&mut self, signal: Signal) {
+        if let Some(postmaster) = &mut self.postmaster {
+            postmaster.signal(signal);
+        }
+    }
+
+    pub fn failure(&self, what: &str) -> Trouble {
+        let log = self.log().unwrap_or_default();
+        let lines: Vec<_> = log.lines().collect();
+        let last = lines[lines.len().saturating_sub(6)..].join("\n    ");
+        Trouble::Broken(format!("the real {} {what}; its log ends:\n    {last}", self.name))
+    }
+
+    fn stall_file(&self) -> PathBuf {
+        self.directory.join("stall")
+    }
+
+    pub fn is_stalled(&self) -> bool {
+        self.stall_file().exists()
+    }
+
+    pub fn set_stalled(&self, stalled: bool) -> Result<()> {
+        match (self.is_stalled(), stalled) {
+            (false, true) => self.sandbox.account.write(&self.stall_file(), ""),
+            (true, false) => fs::remove_file(self.stall_file()).context("end the stall"),
+            _ => Ok(()),
+        }
+    }
+
+    /// How long to wait for work that flushes WAL.
+    pub fn patience(&self) -> Duration {
+        if self.is_stalled() { STALLED_PATIENCE } else { PATIENCE }
+    }
+
+    pub fn connect(&self, options: &str) -> Connection {
+        Connection::new(&self.directory, &self.sandbox.password, options)
+    }
+
+    /// A connection that the scenario's settings neither time out nor hold up.
+    fn connect_as_operator(&self) -> Connection {
+        self.connect("-c statement_timeout=0 -c synchronous_commit=local")
+    }
+
+    /// Runs a query that does not wait.
+    pub fn ask(&mut self, query: &str) -> Result<Vec<Row>> {
+        self.require(&[State::Up])?;
+        let console = self.console.take().unwrap_or_else(|| self.connect_as_operator());
+        let reply = self.console.insert(console).send(vec![query.into()]);
+        self.await_rows(reply, PATIENCE)?.ok_or_else(|| self.failure("does not answer"))
+    }
+
+    /// The first field of the first row.
+    pub fn ask_one(&mut self, query: &str) -> Result<Option<String>> {
+        Ok(self.ask(query)?.into_iter().flatten().next().flatten())
+    }
+
+    /// Runs a statement that flushes WAL. Under a stall it is left to finish by itself.
+    pub fn work(&mut self, query: &str) -> Result<()> {
+        self.require(&[State::Up])?;
+        let reply = self.connect_as_operator().send(vec![query.into()]);
+        match self.await_rows(reply, self.patience())? {
+            None if !self.is_stalled() => Err(self.failure("does not answer")),
+            _ => Ok(()),
+        }
+    }
+
+    fn await_rows(&self, reply: Reply, limit: Duration) -> Result<Option<Vec<Row>>> {
+        clock::poll(limit, || Ok(reply.get().is_some()))?;
+        let Some(answer) = reply.get() else { return Ok(None) };
+        match (answer.ending, &answer.message) {
+            (Ending::Ok | Ending::Warned, _) => Ok(Some(answer.rows.clone())),
+            (_, Some(message)) => Err(Trouble::Refused(message.clone())),
+            (_, None) => Err(Trouble::Declined(format!("{} closed the connection", self.name))),
+        }
+    }
+
+    /// `ALTER SYSTEM` and a reload. `None` resets.
+    pub fn set(&mut self, name: &'static str, value: Option<&str>) -> Result<()> {
+        match value {
+            Some(value) if self.state() == State::Up => {
+                self.ask(&format!("ALTER SYSTEM SET {name} = {}", text_literal(value)?))?;
+            }
+            Some(value) => check_setting(self.sandbox, name, value)?,
+            None => {}
+        }
+        self.note(name, value);
+        self.reload()
+    }
+
+    /// Takes down a setting that needs no check, for the next start or reload.
+    pub fn note(&mut self, name: &'static str, value: Option<&str>) {
+        match value {
+            Some(value) => self.settings.insert(name, value.into()),
+            None => self.settings.remove(name),
+        };
+    }
+
+    pub fn reload(&mut self) -> Result<()> {
+        const LOADED: &str = "SELECT pg_conf_load_time()";
+        let state = self.state();
+        if state == State::Down {
+            return Ok(());
+        }
+        let before = if state == State::Up { Some(self.ask_one(LOADED)?) } else { None };
+        self.write_settings()?;
+        self.signal(Signal::SIGHUP);
+        if let Some(before) = before {
+            clock::poll(PATIENCE, || Ok(self.ask_one(LOADED)? != before))?;
+        }
+        Ok(())
+    }
+
+    pub fn write_settings(&self) -> Result<()> {
+        let sockets = conf_line("unix_socket_directories", &self.directory.to_string_lossy());
+        let own: String =
+            self.settings.iter().map(|(name, value)| conf_line(name, value)).collect();
+        self.sandbox
+            .account
+            .write(&self.data().join("postgresql.conf"), sockets + FIXED_SETTINGS)?;
+        self.sandbox.account.write(&self.data().join("postgresql.auto.conf"), own)
+    }
+
+    /// One of PostgreSQL's programs, with this node's data directory.
+    pub fn program(&self, name: &str) -> Command {
+        let mut command = self.sandbox.command(name);
+        command.arg("-D").arg(self.data());
+        command
+    }
+
+    fn log_file(&self) -> PathBuf {
+        self.directory.join("log")
+    }
+
+    fn open_log(&self) -> Result<File> {
+        let mut options = OpenOptions::new();
+        options.create(true).append(true).custom_flags(nix::libc::O_NOFOLLOW);
+        options.open(self.log_file()).context("open a server's log")
+    }
+
+    pub fn add_to_log(&self, text: &str) -> Result<()> {
+        writeln!(self.open_log()?, "{text}").context("write a server's log")
+    }
+
+    pub fn clear_log(&self) -> Result<()> {
+        self.open_log()?.set_len(0).context("clear a server's log")
+    }
+
+    pub fn log(&self) -> Result<String> {
+        match fs::read(self.log_file()) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(String::new()),
+            read => Ok(String::from_utf8_lossy(&read.context("read a server's log")?).into_owned()),
+        }
+    }
+}
+
+/// Has the server's program judge a value, where no server is running that could.
+pub fn check_setting(sandbox: &Sandbox, name: &str, value: &str) -> Result<()> {
+    let mut command = sandbox.command("postgres");
+    command.args(["-C", name, "-c", &format!("{name}={}", check_text(value)?), "-D"]);
+    match sandbox.run(command.arg(template::path(sandbox))) {
+        Err(Trouble::Refused(output)) => {
+            let texts = output.lines().filter_map(|line| {
+                line.split_once("FATAL:  ").or(line.split_once("DETAIL:  ")).map(|(_, text)| text)
+            });
+            Err(Trouble::Refused(texts.collect::<Vec<_>>().join(" ")))
+        }
+        result => result.map(drop),
+    }
+}
+
+/// The only way for a scenario's text into a configuration file.
+fn conf_line(name: &str, value: &str) -> String {
+    let escaped = value.replace('\\', "\\\\").replace('\'', "''");
+    format!("{name} = '{}'\n", escaped.replace('\n', "\\n").replace('\r', "\\r"))
+}

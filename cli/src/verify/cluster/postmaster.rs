@@ -1,0 +1,81 @@
+//! A server's processes. The postmaster is our own child, so its id cannot go stale, and it gets
+//! the signals that `pg_ctl` would send.
+
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::thread::{self, JoinHandle};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use super::clock::{self, PATIENCE};
+use super::trouble::{Context, Result};
+
+/// Lines of `postmaster.pid`, from 0.
+const SHARED_MEMORY_LINE: usize = 6;
+const STATUS_LINE: usize = 7;
+
+pub struct Postmaster {
+    child: Child,
+    pid_file: PathBuf,
+    /// Reads the standard output that all the server's processes share, so it ends after the last.
+    watcher: JoinHandle<()>,
+}
+
+impl Postmaster {
+    pub fn spawn(mut command: Command, data: &Path, log: File) -> Result<Self> {
+        command.arg("-D").arg(data).stdout(Stdio::piped()).stderr(log);
+        let mut child = command.spawn().context("start postgres")?;
+        let mut pipe = child.stdout.take().expect("it is piped");
+        let watcher = thread::spawn(move || drop(pipe.read_to_end(&mut Vec::new())));
+        Ok(Self { child, pid_file: data.join("postmaster.pid"), watcher })
+    }
+
+    pub fn has_exited(&mut self) -> bool {
+        !matches!(self.child.try_wait(), Ok(None))
+    }
+
+    /// `starting`, `ready`, `standby` or `stopping`. Unlike an attempt to connect, asking this way
+    /// leaves nothing in the server's log.
+    pub fn status(&self) -> Option<String> {
+        self.pid_file_line(STATUS_LINE)
+    }
+
+    pub fn signal(&mut self, signal: Signal) {
+        if !self.has_exited() {
+            let _ = kill(Pid::from_raw(self.child.id() as i32), signal);
+        }
+    }
+
+    /// Sends SIGQUIT, an immediate shutdown, or SIGKILL, and waits for every process to be gone.
+    pub fn end(&mut self, signal: Signal) {
+        self.signal(signal);
+        let gone = |this: &mut Self| {
+            clock::poll_regardless(PATIENCE, || Ok(this.has_exited() && this.watcher.is_finished()))
+        };
+        if !matches!(gone(self), Ok(true)) && !self.has_exited() {
+            self.signal(Signal::SIGKILL);
+            let _ = gone(self);
+        }
+    }
+
+    fn pid_file_line(&self, line: usize) -> Option<String> {
+        let text = fs::read_to_string(&self.pid_file).ok()?;
+        let lines: Vec<_> = text.lines().map(str::trim).collect();
+        let ours = lines.first()?.parse() == Ok(self.child.id());
+        lines.get(line).filter(|_| ours).map(|line| (*line).to_owned())
+    }
+}
+
+impl Drop for Postmaster {
+    fn drop(&mut self) {
+        self.end(Signal::SIGQUIT);
+        // Only a killed postmaster leaves its pid file, and with it a System V memory segment.
+        let line = self.pid_file_line(SHARED_MEMORY_LINE).unwrap_or_default();
+        if let Some(id) = line.split_whitespace().nth(1) {
+            let _ = Command::new("ipcrm").args(["-m", id]).stderr(Stdio::null()).status();
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! `set`. A setting's name is taken from the model's list and never from the scenario: others, such
+//! as `archive_command`, would let a scenario run programs.
+
+use walscope_core::postgres::DIALECT;
+use walscope_core::scenario::Command;
+
+use super::Cluster;
+use super::connection::text_literal;
+use super::node::{State, check_setting};
+use super::trouble::{Result, Trouble};
+
+const SESSION_SETTINGS: [&str; 2] = ["synchronous_commit", "statement_timeout"];
+
+impl Cluster<'_> {
+    pub(super) fn set_node(&mut self, command: &Command) -> Result<()> {
+        let (name, node) = (self.setting_name(command)?, self.node_of(command, "NODE")?);
+        self.nodes[node].set(name, value_of(command))
+    }
+
+    pub(super) fn set_all(&mut self, command: &Command) -> Result<()> {
+        let (name, value) = (self.setting_name(command)?, value_of(command));
+        if let Some(value) = value {
+            check_setting(self.sandbox, name, value)?;
+        }
+        self.common_settings.insert(name, value.map(str::to_owned));
+        self.nodes.iter_mut().try_for_each(|node| {
+            node.note(name, value);
+            node.reload()
+        })
+    }
+
+    pub(super) fn set_client(&mut self, command: &Command) -> Result<()> {
+        let (name, value) = (self.setting_name(command)?, value_of(command));
+        let client = self.client_named(command.text("CLIENT"))?;
+        let server = &mut self.nodes[self.clients[client].node];
+        let literal = value.map_or(Ok("DEFAULT".into()), text_literal)?;
+        match value {
+            Some(_) if server.state() == State::Up => {
+                server.ask(&format!("SELECT set_config('{name}', {literal}, true)"))?;
+            }
+            Some(value) => check_setting(self.sandbox, name, value)?,
+            None => {}
+        }
+        if !SESSION_SETTINGS.contains(&name) {
+            return Err(Trouble::Declined(format!("a session does not set {name}")));
+        }
+        self.clients[client].settings.insert(name, format!("SET {name} = {literal}"));
+        Ok(())
+    }
+
+    fn setting_name(&mut self, command: &Command) -> Result<&'static str> {
+        let written = &**command.text("SETTING");
+        if let Some(known) = DIALECT.settings.iter().find(|known| **known == written) {
+            return Ok(known);
+        }
+        // Reading it does no harm, and draws the server's own refusal of a name that it lacks.
+        let query = format!("SELECT current_setting({})", text_literal(written)?);
+        if let Some(server) =
+            self.nodes.iter_mut().find_map(|n| (n.state() == State::Up).then_some(n))
+        {
+            server.ask(&query)?;
+        }
+        Err(Trouble::Declined(format!("the model has no setting {written}")))
+    }
+}
+
+/// A bare `none` resets the setting.
+fn value_of(command: &Command) -> Option<&str> {
+    command.optional_text("VALUE").map(|value| &**value)
+}

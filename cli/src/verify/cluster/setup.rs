@@ -1,0 +1,117 @@
+//! From a scenario's set-up to its time zero.
+
+use std::collections::BTreeMap;
+
+use walscope_core::scenario::Command;
+
+use super::clock::{self, PATIENCE};
+use super::network::Network;
+use super::node::Node;
+use super::sandbox::Sandbox;
+use super::trouble::{Result, Trouble};
+use super::{Cluster, template};
+
+/// Each is a server with some ten processes.
+const MOST_NODES: usize = 12;
+
+impl<'a> Cluster<'a> {
+    pub fn build(sandbox: &'a Sandbox, setup: &[&Command], seed: u64) -> Result<Self> {
+        let mut cluster = Self {
+            sandbox,
+            directory: Some(sandbox.new_cluster_directory()?),
+            nodes: Vec::new(),
+            upstreams: BTreeMap::new(),
+            promotions: Vec::new(),
+            common_settings: BTreeMap::new(),
+            clients: Vec::new(),
+            loads: BTreeMap::new(),
+            network: Network::new(seed),
+            ledger: Default::default(),
+        };
+        // Servers start only when all is known, so that every setting holds from the first.
+        let mut slots = Vec::new();
+        for command in setup {
+            match command.verb.id {
+                "primary" => drop(cluster.declare_node(command)?),
+                "standby" => {
+                    let (_, upstream) = cluster.declare_standby(command)?;
+                    slots.extend(command.optional_text("slot").map(|slot| (upstream, slot, true)));
+                }
+                "slot" => {
+                    let node = cluster.node_of(command, "NODE")?;
+                    slots.push((node, command.text("SLOT"), command.has("create")));
+                }
+                _ => cluster.perform(command)?,
+            }
+        }
+        cluster.make_data_directories()?;
+        for node in 0..cluster.nodes.len() {
+            cluster.nodes[node].start_or_fail()?;
+            cluster.await_caught_up(node)?;
+            for (_, slot, create) in slots.iter().filter(|(owner, ..)| *owner == node) {
+                cluster.change_slot(node, slot, *create)?;
+            }
+        }
+        cluster.reach_time_zero()?;
+        Ok(cluster)
+    }
+
+    /// Adds a node that has no data yet.
+    pub(super) fn declare_node(&mut self, command: &Command) -> Result<usize> {
+        let (name, number) = (command.text("NAME"), self.nodes.len());
+        if self.node_named(name).is_ok() {
+            return Err(Trouble::Declined(format!("{name} is already a node")));
+        }
+        if number >= MOST_NODES {
+            return Err(Trouble::Unsupported(format!("verify runs at most {MOST_NODES} servers")));
+        }
+        let directory = self.directory.clone().unwrap_or_default().join(number.to_string());
+        let mut node = Node::new(self.sandbox, name, directory)?;
+        for (setting, value) in &self.common_settings {
+            node.note(setting, value.as_deref());
+        }
+        self.nodes.push(node);
+        Ok(number)
+    }
+
+    /// The set-up's standbys are copies of the stopped primary. That is much quicker than a base
+    /// backup of each, whose checkpoint could also remove WAL that an earlier one still needs.
+    fn make_data_directories(&mut self) -> Result<()> {
+        let account = &self.sandbox.account;
+        let Some((primary, standbys)) = self.nodes.split_first_mut() else { return Ok(()) };
+        account.copy(&template::path(self.sandbox), &primary.data(), false)?;
+        if standbys.is_empty() {
+            return Ok(());
+        }
+        // A backup from the primary would have skipped two segments.
+        primary.start_or_fail()?;
+        for _ in 0..2 * self.upstreams.values().filter(|upstream| **upstream == 0).count() {
+            primary.work("SELECT pg_create_restore_point('backup'), pg_switch_wal()")?;
+        }
+        primary.stop_and_wait()?;
+        for standby in standbys {
+            account.copy(&primary.data(), &standby.data(), false)?;
+            standby.make_standby()?;
+        }
+        Ok(())
+    }
+
+    fn reach_time_zero(&mut self) -> Result<()> {
+        for node in 0..self.nodes.len() {
+            self.await_caught_up(node)?;
+            self.nodes[node].work("CHECKPOINT")?;
+        }
+        self.network.begin_delays();
+        self.nodes.iter().try_for_each(Node::clear_log)
+    }
+
+    fn await_caught_up(&mut self, node: usize) -> Result<()> {
+        let Some(&upstream) = self.upstreams.get(&node) else { return Ok(()) };
+        let caught_up = clock::poll(PATIENCE / 3, || {
+            let column = |cluster: &mut Self, column| cluster.walsender(upstream, node, column);
+            Ok(column(self, "state")?.as_deref() == Some("streaming")
+                && column(self, "own_lsn - replay_lsn")?.as_deref() == Some("0"))
+        })?;
+        if caught_up { Ok(()) } else { Err(self.nodes[node].failure("did not catch up")) }
+    }
+}

@@ -1,0 +1,135 @@
+//! What a real cluster will be asked to do and show, settled beforehand from the model alone.
+//!
+//! In the model a statement takes no time, and an `expect` may look at one microsecond. Real
+//! servers cannot be driven like that. So the model is run again with a pause after each statement,
+//! and a check whose verdict depends on those pauses is skipped. What the real servers answer plays
+//! no part in that choice.
+
+use walscope_core::kernel::{MS, Time};
+use walscope_core::scenario::units::format_duration;
+use walscope_core::scenario::{
+    Condition, Diagnostic, Expected, Line, Operator, Scenario, Statement, Value,
+};
+use walscope_core::session::Run;
+
+use super::cluster::{unobservable, unperformable};
+
+/// What real servers are given after each statement, for its first effects to spread.
+pub const PAUSE: Time = 30 * MS;
+/// What a statement and its pause may come to.
+const SLOW_PAUSE: Time = 100 * MS;
+
+const TOO_FINE: &str = "it depends on timing finer than real servers can be driven";
+
+pub struct Plan {
+    /// One for each of the scenario's lines.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Default)]
+pub struct Step {
+    /// How long the statement took in the model.
+    pub elapsed: Time,
+    /// Whether a `wait until` is to watch its condition; else it lasts as long as in the model.
+    pub watch: bool,
+    /// What the model showed to an `expect`.
+    pub value: Option<Value>,
+    /// Why this `expect`, or every one from this statement on, cannot be checked.
+    pub skip: Option<String>,
+}
+
+impl Plan {
+    /// Fails where the model refuses the scenario.
+    pub fn new(scenario: &Scenario, time_limit: Time) -> Result<Self, Diagnostic> {
+        let mut plan = Self { steps: Vec::new() };
+        let mut run = Run::new(scenario)?;
+        for (index, line) in scenario.lines.iter().enumerate() {
+            let start = run.now();
+            run.run_to(scenario, index + 1, u64::MAX);
+            if let Some(failure) = run.failure {
+                return Err(failure);
+            }
+            let mut step = Step { elapsed: run.now() - start, ..Step::default() };
+            match &line.statement {
+                Statement::Do(command) => step.skip = unperformable(command).map(Into::into),
+                Statement::Expect(condition) => {
+                    step.value = run.property(&condition.query).ok();
+                    step.skip = uncheckable(condition).map(Into::into);
+                }
+                Statement::WaitUntil(condition) => {
+                    step.watch = uncheckable(condition).is_none() && lasts(&run, condition);
+                }
+                _ => {}
+            }
+            if step.elapsed > 0 && run.now() > time_limit {
+                let limit = format_duration(time_limit);
+                step.skip = Some(format!("it would take over {limit}; --max-time raises that"));
+            }
+            plan.steps.push(step);
+        }
+        for pause in [PAUSE, SLOW_PAUSE] {
+            plan.skip_what_changes(scenario, pause, 100);
+        }
+        Ok(plan)
+    }
+
+    /// Runs the model as real servers would be driven, with `pause` after each statement and each
+    /// wait at `percent` of its length, and skips the checks that come out otherwise.
+    pub fn skip_what_changes(&mut self, scenario: &Scenario, pause: Time, percent: u64) {
+        let Ok(mut run) = Run::new(scenario) else { return };
+        let steps = scenario.lines.iter().zip(&mut self.steps).skip(scenario.setup);
+        for (line, step) in steps {
+            let statement = match &line.statement {
+                Statement::Expect(condition) => {
+                    let verdict = |value: Option<Value>| match condition.expected {
+                        Expected::Unknown => (value, false),
+                        _ => (None, value.is_some_and(|value| condition.holds(&value))),
+                    };
+                    if verdict(run.property(&condition.query).ok()) != verdict(step.value.clone()) {
+                        step.skip.get_or_insert_with(|| TOO_FINE.into());
+                    }
+                    continue;
+                }
+                Statement::Say(_) | Statement::Outcome(..) => continue,
+                _ if step.skip.is_some() => return,
+                Statement::WaitUntil(_) if !step.watch => Statement::Wait(step.elapsed),
+                Statement::Wait(duration) => Statement::Wait(duration * percent / 100),
+                other => other.clone(),
+            };
+            let tried = line.tried && !matches!(statement, Statement::Wait(_));
+            let pause = Line { span: line.span, tried: false, statement: Statement::Wait(pause) };
+            if !continue_with(&mut run, [Line { span: line.span, tried, statement }, pause]) {
+                step.skip = Some(TOO_FINE.into());
+                return;
+            }
+        }
+    }
+}
+
+fn uncheckable(condition: &Condition) -> Option<&'static str> {
+    let exact = matches!(condition.operator, Operator::Equal | Operator::NotEqual)
+        && matches!(condition.expected, Expected::Literal(_, Some(1..)));
+    if exact && condition.query.property.name().ends_with("_gap") {
+        return Some("the size of real WAL differs by some bytes from run to run");
+    }
+    unobservable(&condition.query)
+}
+
+/// Whether a condition that holds now holds for long enough to be seen on a real server.
+fn lasts(run: &Run, condition: &Condition) -> bool {
+    let mut later = run.clone();
+    let wait = Line { span: condition.value_span, tried: false, statement: Statement::Wait(PAUSE) };
+    (0..=2 * SLOW_PAUSE / PAUSE).all(|_| {
+        later.property(&condition.query).is_ok_and(|value| condition.holds(&value))
+            && continue_with(&mut later, [wait.clone()])
+    })
+}
+
+/// Runs further statements, and says whether none was refused.
+fn continue_with(run: &mut Run, lines: impl Into<Vec<Line>>) -> bool {
+    let dialect = &walscope_core::postgres::DIALECT;
+    let rest = Scenario { dialect, title: None, seed: 0, lines: lines.into(), setup: 0 };
+    run.next = 0;
+    run.run_to(&rest, usize::MAX, u64::MAX);
+    run.failure.is_none()
+}

@@ -1,0 +1,172 @@
+//! Takes a real cluster through a scenario, and notes what it shows to each `expect`.
+
+use std::time::Duration;
+
+use walscope_core::kernel::Time;
+use walscope_core::scenario::{Condition, Expected, Line, Operator, Scenario, Statement, Value};
+
+use super::cluster::{Cluster, Result, Sandbox, Trouble, clock};
+use super::plan::{PAUSE, Plan, Step};
+
+/// How much longer than the model real servers may take to reach a condition or to settle.
+const GRACE: Duration = Duration::from_secs(20);
+/// For how long nothing may change before real servers count as settled.
+const CALM: Duration = Duration::from_millis(100);
+
+pub enum Observation {
+    Seen(Value),
+    Skipped(String),
+}
+
+#[derive(Default)]
+pub struct Replay {
+    /// One for each `expect`.
+    pub observations: Vec<Observation>,
+    /// The line that the real cluster refused though the model did not, and why.
+    pub refusal: Option<(u32, String)>,
+    /// How to reach the servers, if they were kept.
+    pub kept: Vec<String>,
+}
+
+pub fn replay(sandbox: &Sandbox, scenario: &Scenario, plan: &Plan, keep: bool) -> Result<Replay> {
+    let mut replay = Replay::default();
+    let mut lines = scenario.lines.iter().zip(&plan.steps);
+    let setup: Vec<_> = lines.by_ref().take(scenario.setup).collect();
+    // Once a statement has been left out, the cluster is no longer the scenario's.
+    let mut driver = match Driver::new(sandbox, &setup, scenario.seed) {
+        Err(Trouble::Unsupported(reason)) => Err(reason),
+        Err(Trouble::Refused(why) | Trouble::Declined(why)) => {
+            replay.refusal = Some((setup.last().map_or(1, |(line, _)| line.span.line), why));
+            Err("the real cluster refused the set-up".into())
+        }
+        built => Ok(built?),
+    };
+    let mut ended = driver.as_ref().err().cloned();
+    for (line, step) in lines {
+        match (&line.statement, &ended, &mut driver) {
+            (Statement::Expect(condition), None, Ok(driver)) => {
+                replay.observations.push(driver.check(condition, step)?);
+            }
+            (Statement::Expect(_), Some(reason), _) => {
+                replay.observations.push(Observation::Skipped(reason.clone()));
+            }
+            (_, None, Ok(driver)) => match driver.advance(line, step) {
+                Err(Trouble::Unsupported(why)) => ended = Some(after(line, &why)),
+                Err(Trouble::Refused(why) | Trouble::Declined(why)) => {
+                    ended = Some(after(line, "the real cluster refused it"));
+                    replay.refusal = Some((line.span.line, why));
+                }
+                result => result?,
+            },
+            _ => {}
+        }
+    }
+    if let Ok(driver) = driver
+        && keep
+    {
+        replay.kept = driver.cluster.keep()?;
+    }
+    Ok(replay)
+}
+
+fn after(line: &Line, reason: &str) -> String {
+    format!("after line {}: {reason}", line.span.line)
+}
+
+struct Driver<'a> {
+    cluster: Cluster<'a>,
+    /// The refusal of the last `try`.
+    error: Option<Trouble>,
+}
+
+impl<'a> Driver<'a> {
+    fn new(sandbox: &'a Sandbox, setup: &[(&Line, &Step)], seed: u64) -> Result<Self> {
+        let mut commands = Vec::new();
+        for (line, step) in setup {
+            match (&line.statement, &step.skip) {
+                (_, Some(reason)) => return Err(Trouble::Unsupported(after(line, reason))),
+                (Statement::Do(command), None) => commands.push(command),
+                _ => {}
+            }
+        }
+        Ok(Self { cluster: Cluster::build(sandbox, &commands, seed)?, error: None })
+    }
+
+    fn advance(&mut self, line: &Line, step: &Step) -> Result<()> {
+        let result = match (&line.statement, &step.skip) {
+            (Statement::Say(_) | Statement::Outcome(..), _) => return Ok(()),
+            (_, Some(reason)) => return Err(Trouble::Unsupported(reason.clone())),
+            (Statement::Do(command), _) => self.cluster.perform(command),
+            (Statement::WaitUntil(condition), _) if step.watch => self.watch(condition, step),
+            (Statement::Settle, _) => self.settle(step),
+            _ => clock::sleep(real(step.elapsed)),
+        };
+        match result {
+            Ok(()) | Err(Trouble::Refused(_) | Trouble::Declined(_)) if line.tried => {
+                self.error = result.err();
+            }
+            _ => result?,
+        }
+        clock::sleep(real(PAUSE))
+    }
+
+    fn watch(&mut self, condition: &Condition, step: &Step) -> Result<()> {
+        let limit = real(step.elapsed) + GRACE;
+        let held = clock::poll(limit, || match self.observe(condition)? {
+            Observation::Seen(value) => Ok(condition.holds(&value)),
+            Observation::Skipped(_) => Ok(false),
+        })?;
+        match self.observe(condition)? {
+            _ if held => Ok(()),
+            Observation::Seen(_) => Err(Trouble::Declined(format!("gave up after {limit:.0?}"))),
+            Observation::Skipped(reason) => Err(Trouble::Unsupported(reason)),
+        }
+    }
+
+    fn settle(&mut self, step: &Step) -> Result<()> {
+        clock::sleep(real(step.elapsed))?;
+        let mut before = self.cluster.progress().ok();
+        let settled = clock::poll(GRACE, || {
+            clock::sleep(CALM)?;
+            // A server that goes down between two questions has not settled.
+            let now = self.cluster.progress().ok();
+            Ok(now.is_some() && std::mem::replace(&mut before, now.clone()) == now)
+        })?;
+        if settled { Ok(()) } else { Err(Trouble::Declined("it does not settle".into())) }
+    }
+
+    fn check(&mut self, condition: &Condition, step: &Step) -> Result<Observation> {
+        match &step.skip {
+            Some(reason) => Ok(Observation::Skipped(reason.clone())),
+            None => self.observe(condition),
+        }
+    }
+
+    fn observe(&mut self, condition: &Condition) -> Result<Observation> {
+        let query = &condition.query;
+        let on_words = match condition.expected {
+            Expected::None => false,
+            Expected::Unknown => condition.operator == Operator::Equal,
+            Expected::Literal(..) => true,
+        };
+        let value = match (query.property.usage, &self.error) {
+            ("error", Some(Trouble::Declined(_))) if on_words => {
+                Err(Trouble::Unsupported("the refusal is walscope's own, not PostgreSQL's".into()))
+            }
+            ("error", error) => Ok(error.as_ref().map(Trouble::to_string).as_deref().into()),
+            _ => self.cluster.observe(query),
+        };
+        match value {
+            Ok(value) => Ok(Observation::Seen(value)),
+            Err(Trouble::Unsupported(reason)) => Ok(Observation::Skipped(reason)),
+            Err(Trouble::Refused(why) | Trouble::Declined(why)) => {
+                Ok(Observation::Skipped(format!("the server did not answer: {why}")))
+            }
+            Err(trouble) => Err(trouble),
+        }
+    }
+}
+
+fn real(duration: Time) -> Duration {
+    Duration::from_micros(duration)
+}

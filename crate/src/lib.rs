@@ -6,6 +6,7 @@
 //! This library serves the `walscope` command and the web page. Its Rust API is not a stable one.
 
 pub mod audit;
+pub mod explore;
 pub mod kernel;
 pub mod model;
 pub mod postgres;

@@ -10,7 +10,7 @@ use walscope_core::session;
 use super::cluster::{Sandbox, Trouble};
 use super::plan::Plan;
 use super::replay::{Replay, replay};
-use super::verdict::{Tally, checks, judge};
+use super::verdict::{Tally, checks, failures, skips, tally};
 use super::{Args, record};
 use crate::source::{Source, printable};
 
@@ -54,8 +54,10 @@ pub fn verify(sandbox: &Sandbox, source: &Source, args: &Args) -> Outcome {
         }
         text += &format!("{name}: recorded {count} values\n");
     }
-    let (tally, verdict) = judge(name, &checks(&scenario, &plan, &replay), &replay);
-    text += &verdict;
+    let checks = checks(&scenario, &plan, &replay);
+    let tally = tally(&checks, &replay);
+    text.extend([failures(name, &checks, &replay), skips(name, &checks)]);
+    text += &format!("{name}: {}\n", tally.verdict());
     text.extend(replay.kept.iter().map(|line| format!("    {}\n", printable(line))));
     Ok((tally, text))
 }

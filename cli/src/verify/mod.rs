@@ -3,6 +3,7 @@
 mod cluster;
 mod file;
 mod plan;
+mod random;
 mod record;
 mod replay;
 mod verdict;
@@ -28,7 +29,7 @@ use verdict::Tally;
 #[derive(clap::Args)]
 pub struct Args {
     /// Scenario files; - is standard input
-    #[arg(required = true, value_name = "FILE")]
+    #[arg(required_unless_present = "random", value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The directory of PostgreSQL's programs [default: WALSCOPE_PG_BIN, pg_config, PATH]
     #[arg(long, value_name = "DIR")]
@@ -39,6 +40,15 @@ pub struct Args {
     /// Fill in each `expect ... = ?` from the real server, in the file itself
     #[arg(long)]
     record: bool,
+    /// Generate this many scenarios instead, and compare all that can be seen in them
+    #[arg(long, value_name = "N", conflicts_with_all = ["files", "keep", "record"])]
+    random: Option<NonZeroUsize>,
+    /// The seed of the first generated scenario; the others count up from it [default: 0]
+    #[arg(long, value_name = "S", requires = "random", conflicts_with = "files")]
+    seed: Option<u64>,
+    /// Shorten each generated scenario that differs, which takes some minutes
+    #[arg(long, requires = "random", conflicts_with = "files")]
+    shrink: bool,
     /// How many clusters to run at a time
     #[arg(long, short, value_name = "N", default_value = "1")]
     jobs: NonZeroUsize,
@@ -64,13 +74,17 @@ pub fn main(args: &Args) -> io::Result<Status> {
             }
         }
     }
-    if sources.is_empty() {
+    let count = args.random.map_or(sources.len(), NonZeroUsize::get);
+    if count == 0 {
         return Ok(worst);
     }
     clock::catch_signals()?;
     let sandbox = open_sandbox(args).map_err(|trouble| io::Error::other(trouble.to_string()))?;
-    let verify = |index: usize| file::verify(&sandbox, &sources[index], args);
-    let status = run_all(sources.len(), args.jobs, verify);
+    let verify = |index: usize| match sources.get(index) {
+        Some(source) => file::verify(&sandbox, source, args),
+        None => random::verify(&sandbox, args.seed.unwrap_or(0).wrapping_add(index as u64), args),
+    };
+    let status = run_all(count, args.jobs, verify);
     if sandbox.is_kept() {
         let root = sandbox.path().display();
         writeln!(io::stdout(), "To stop the servers and remove their files:")?;

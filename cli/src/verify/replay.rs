@@ -13,6 +13,11 @@ const GRACE: Duration = Duration::from_secs(20);
 /// For how long nothing may change before real servers count as settled.
 const CALM: Duration = Duration::from_millis(100);
 
+/// A standby that is turned away shows in these for an instant at each try. Two looks of three decide.
+const FLICKERING: [&str; 6] =
+    ["streaming", "timeline", "senders", "state", "sync_state", "sync_priority"];
+
+#[derive(PartialEq)]
 pub enum Observation {
     Seen(Value),
     Skipped(String),
@@ -136,10 +141,17 @@ impl<'a> Driver<'a> {
     }
 
     fn check(&mut self, condition: &Condition, step: &Step) -> Result<Observation> {
-        match &step.skip {
-            Some(reason) => Ok(Observation::Skipped(reason.clone())),
-            None => self.observe(condition),
+        if let Some(reason) = &step.skip {
+            return Ok(Observation::Skipped(reason.clone()));
         }
+        let first = self.observe(condition)?;
+        let doubtful = matches!(&first, Observation::Seen(value) if !condition.holds(value));
+        if !(doubtful && FLICKERING.contains(&condition.query.property.name())) {
+            return Ok(first);
+        }
+        let mut look_again = || clock::sleep(real(PAUSE)).and_then(|()| self.observe(condition));
+        let (second, third) = (look_again()?, look_again()?);
+        Ok(if second == third { second } else { first })
     }
 
     fn observe(&mut self, condition: &Condition) -> Result<Observation> {

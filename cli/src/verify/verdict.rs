@@ -1,6 +1,6 @@
 //! The model's and the server's answers to each `expect`, compared and put into words.
 
-use std::fmt::{self, Write};
+use std::fmt;
 use std::ops::AddAssign;
 
 use walscope_core::scenario::{Condition, Scenario, Statement, Value};
@@ -26,6 +26,15 @@ pub struct Tally {
 impl Tally {
     pub fn status(self) -> Status {
         if self.differ + self.wrong == 0 { Status::Passed } else { Status::Failed }
+    }
+
+    pub fn verdict(self) -> String {
+        let word = match self.status() {
+            Status::Passed if self.agree == 0 => "not verified",
+            Status::Passed => "ok",
+            _ => "FAILED",
+        };
+        format!("{word} ({self})")
     }
 }
 
@@ -66,52 +75,73 @@ pub fn checks<'a>(scenario: &'a Scenario, plan: &'a Plan, replay: &'a Replay) ->
         .collect()
 }
 
-/// Counts the checks, and describes all that do not agree, then the whole.
-pub fn judge(name: &str, checks: &[Check], replay: &Replay) -> (Tally, String) {
-    let (mut tally, mut text) = (Tally::default(), String::new());
-    let mut skips: Vec<(&str, Vec<String>)> = Vec::new();
-    for check in checks {
-        let in_model = check.condition.holds(check.model);
-        let (count, verdict) = match check.server {
-            Observation::Skipped(reason) if in_model => {
-                tally.skipped += 1;
-                match skips.iter_mut().find(|(known, _)| known == reason) {
-                    Some((_, lines)) => lines.push(check.line.to_string()),
-                    None => skips.push((reason, vec![check.line.to_string()])),
-                }
-                continue;
-            }
-            Observation::Skipped(_) => (&mut tally.wrong, "fails in the model"),
-            Observation::Seen(value) => match (in_model, check.condition.holds(value)) {
-                (true, true) => {
-                    tally.agree += 1;
-                    continue;
-                }
-                (true, false) => (&mut tally.differ, "holds only in the model"),
-                (false, true) => (&mut tally.differ, "holds only on the server"),
-                (false, false) => (&mut tally.wrong, "holds on neither"),
-            },
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Finding {
+    Agrees,
+    Skipped,
+    Differs(&'static str),
+    Wrong(&'static str),
+}
+
+impl Check<'_> {
+    pub fn finding(&self) -> Finding {
+        let on_server = match self.server {
+            Observation::Seen(value) => Some(self.condition.holds(value)),
+            Observation::Skipped(_) => None,
         };
-        *count += 1;
-        text += &describe(name, check, verdict);
+        match (self.condition.holds(self.model), on_server) {
+            (true, Some(true)) => Finding::Agrees,
+            (true, None) => Finding::Skipped,
+            (true, Some(false)) => Finding::Differs("holds only in the model"),
+            (false, Some(true)) => Finding::Differs("holds only on the server"),
+            (false, Some(false)) => Finding::Wrong("holds on neither"),
+            (false, None) => Finding::Wrong("fails in the model"),
+        }
+    }
+}
+
+pub fn tally(checks: &[Check], replay: &Replay) -> Tally {
+    let mut tally = Tally { differ: replay.refusal.iter().count(), ..Tally::default() };
+    for check in checks {
+        *match check.finding() {
+            Finding::Agrees => &mut tally.agree,
+            Finding::Skipped => &mut tally.skipped,
+            Finding::Differs(_) => &mut tally.differ,
+            Finding::Wrong(_) => &mut tally.wrong,
+        } += 1;
+    }
+    tally
+}
+
+/// The model's and the server's value for each check that fails, and any refusal.
+pub fn failures(name: &str, checks: &[Check], replay: &Replay) -> String {
+    let mut text = String::new();
+    for check in checks {
+        if let Finding::Differs(verdict) | Finding::Wrong(verdict) = check.finding() {
+            text += &describe(name, check, verdict);
+        }
     }
     if let Some((line, why)) = &replay.refusal {
-        tally.differ += 1;
-        let _ =
-            writeln!(text, "{name}:{line}: only the real cluster refuses this:{}", show_value(why));
+        text += &format!("{name}:{line}: only the real cluster refuses this:{}\n", show_value(why));
     }
-    for (reason, lines) in skips {
+    text
+}
+
+/// A line for each reason to skip.
+pub fn skips(name: &str, checks: &[Check]) -> String {
+    let mut reasons: Vec<(&str, Vec<String>)> = Vec::new();
+    for check in checks.iter().filter(|check| check.finding() == Finding::Skipped) {
+        let Observation::Skipped(reason) = check.server else { continue };
+        match reasons.iter_mut().find(|(known, _)| known == reason) {
+            Some((_, lines)) => lines.push(check.line.to_string()),
+            None => reasons.push((reason, vec![check.line.to_string()])),
+        }
+    }
+    let describe = |(reason, lines): &(&str, Vec<String>)| {
         let noun = if lines.len() == 1 { "line" } else { "lines" };
-        let _ =
-            writeln!(text, "{name}: skipped {noun} {}: {}", lines.join(", "), printable(reason));
-    }
-    let verdict = match tally.status() {
-        Status::Passed if tally.agree == 0 => "not verified",
-        Status::Passed => "ok",
-        _ => "FAILED",
+        format!("{name}: skipped {noun} {}: {}\n", lines.join(", "), printable(reason))
     };
-    let _ = writeln!(text, "{name}: {verdict} ({tally})");
-    (tally, text)
+    reasons.iter().map(describe).collect()
 }
 
 fn describe(name: &str, check: &Check, verdict: &str) -> String {

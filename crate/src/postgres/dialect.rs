@@ -79,7 +79,8 @@ const VERBS: &[Verb] = &[
         .setup()
         .declares(Party::Client)
         .offers(&["client $new on $node"]),
-    Verb::new("load", "load NODE clients N [rate N/s]").offers(&["load $node clients 8 rate 200/s"]),
+    Verb::new("load", "load NODE clients N [rate N/s]")
+        .offers(&["load $node clients 8 rate 200/s"]),
     Verb::new("load_off", "load NODE off").offers(&["load $node off"]),
     Verb::new("fill", "fill NODE SIZE").offers(&["fill $node 64MB"]),
     Verb::new("checkpoint", "checkpoint NODE").offers(&["checkpoint $node"]),

@@ -16,11 +16,11 @@ pub use run::{Move, Run};
 
 use crate::model::ModelEntry;
 use crate::scenario::{self, Diagnostic, Scenario};
-use crate::teaching;
+use crate::{postgres, teaching};
 
 /// Every model. The first is the default.
 pub const MODELS: &[ModelEntry] =
-    &[teaching::WAL_SHIPPING, teaching::ASYNC, teaching::ISR, teaching::RAFT];
+    &[postgres::MODEL, teaching::WAL_SHIPPING, teaching::ASYNC, teaching::ISR, teaching::RAFT];
 
 /// Parses a scenario of any model.
 pub fn parse(text: &str) -> Result<Scenario, Diagnostic> {

@@ -1,0 +1,73 @@
+//! Every kind of fact in the model's trace, and how long each is shown.
+
+use crate::kernel::FactKind;
+
+/// Screen time for a named commit's hop over a link, its `fsync` and its replay, in milliseconds.
+pub const HOP_MS: u32 = 1000;
+pub const HANDSHAKE_MS: u32 = 220;
+pub const SYNC_MS: u32 = 500;
+pub const REPLAY_MS: u32 = 350;
+
+macro_rules! kinds {
+    ($($id:ident $name:literal $screen_ms:literal $process:literal $mirrors:literal;)*) => {
+        $(pub static $id: FactKind = FactKind::new($name, $process, $mirrors).lasting($screen_ms);)*
+    };
+}
+
+kinds! {
+    INSERT "insert" 700 "backend" "XactLogCommitRecord";
+    BLOCKED "blocked" 600 "backend" "XactLockTableWait";
+    PARKED "parked" 500 "backend" "";
+    ENQUEUE "enqueue" 500 "backend" "SyncRepQueueInsert";
+    LEAVE "leave" 0 "backend" "SyncRepWaitForLSN";
+    ANSWER "answer" 800 "backend" "EndCommand";
+    READ "read" 900 "backend" "";
+    INTERRUPT "interrupt" 0 "backend" "ProcessInterrupts";
+    SYNC "sync" 0 "walwriter" "XLogWrite";
+    FLUSHED "flushed" 0 "walwriter" "XLogFlush";
+    SEND "send" 0 "walsender" "XLogSendPhysical";
+    HEARD "heard" 0 "walsender" "ProcessStandbyReplyMessage";
+    CURSOR "cursor" 0 "walsender" "SyncRepReleaseWaiters";
+    RELEASE "release" 1100 "walsender" "SyncRepWakeQueue";
+    TAKEOVER "takeover" 500 "walsender" "SyncRepReleaseWaiters";
+    SENDER_EXIT "sender_exit" 0 "walsender" "WalSndKill";
+    SENDER_TIMEOUT "sender_timeout" 900 "walsender" "WalSndCheckTimeOut";
+    CONNECT "connect" 0 "walreceiver" "WalReceiverMain";
+    STREAMING "streaming" 400 "walreceiver" "WalReceiverMain";
+    RECEIVE "receive" 0 "walreceiver" "XLogWalRcvWrite";
+    STORED "stored" 0 "walreceiver" "XLogWalRcvFlush";
+    REPLY "reply" 0 "walreceiver" "XLogWalRcvSendReply";
+    RECEIVER_EXIT "receiver_exit" 0 "walreceiver" "WalRcvDie";
+    RECEIVER_TIMEOUT "receiver_timeout" 700 "walreceiver" "WalReceiverMain";
+    REFUSED "refused" 1100 "walreceiver" "";
+    REPLAY "replay" 0 "startup" "ApplyWalRecord";
+    CROSSED "crossed" 800 "startup" "rescanLatestTimeLine";
+    PAUSE "pause" 500 "startup" "recoveryPausesHere";
+    RESUME "resume" 400 "startup" "recoveryPausesHere";
+    PROMOTE "promote" 400 "startup" "CheckForStandbyTrigger";
+    FORK "fork" 1400 "startup" "StartupXLOG";
+    DRAIN "drain" 1100 "checkpointer" "SyncRepUpdateSyncStandbysDefined";
+    CHECKPOINT "checkpoint" 500 "checkpointer" "CreateCheckPoint";
+    REMOVED "removed" 800 "checkpointer" "RemoveOldXlogFiles";
+    SLOT_LOST "slot_lost" 900 "checkpointer" "InvalidateObsoleteReplicationSlots";
+    START "start" 700 "postmaster" "PostmasterMain";
+    START_FAILED "start_failed" 1100 "postmaster" "PostmasterMain";
+    STOP "stop" 500 "postmaster" "process_pm_shutdown_request";
+    DOWN "down" 900 "postmaster" "";
+    SET "set" 600 "postmaster" "ProcessConfigFile";
+    FOLLOW "follow" 800 "postmaster" "ProcessConfigFile";
+    CLIENT "client" 400 "" "";
+    SET_CLIENT "set_client" 0 "" "";
+    HARDWARE "hardware" 300 "" "";
+    CUT "cut" 600 "" "";
+    HEAL "heal" 400 "" "";
+    STALL "stall" 600 "" "";
+    UNSTALL "unstall" 400 "" "";
+    HOLD "hold" 0 "" "";
+    UNHOLD "unhold" 300 "" "";
+    LOAD "load" 500 "" "";
+    FILL "fill" 800 "" "";
+    SLOT "slot" 500 "" "";
+    BACKUP "backup" 1500 "" "pg_basebackup";
+    REWIND "rewind" 1600 "" "pg_rewind";
+}

@@ -1,0 +1,77 @@
+//! The replication protocol, as far as the model needs it.
+
+use std::rc::Rc;
+
+use super::lsn::Lsn;
+use super::timeline::{History, Timeline};
+use super::wal::BranchId;
+
+#[derive(Clone)]
+pub enum Message {
+    // From a walreceiver.
+    /// Connects, if it is the first message, and asks IDENTIFY_SYSTEM.
+    Identify {
+        application_name: Rc<str>,
+    },
+    /// START_REPLICATION. It asks from the start of a segment; `held` is for the stage, which does
+    /// not draw commits that the standby already has.
+    Start {
+        timeline: Timeline,
+        from: Lsn,
+        held: Lsn,
+        slot: Option<Rc<str>>,
+    },
+    Reply(Reply),
+
+    // From a walsender.
+    /// The upstream's timeline, and the history files that can be fetched from it.
+    Identity {
+        timeline: Timeline,
+        histories: Vec<Rc<History>>,
+    },
+    Started,
+    /// With `last`, the walsender has nothing more and is on its server's own timeline.
+    Wal {
+        branch: BranchId,
+        from: Lsn,
+        to: Lsn,
+        held: Lsn,
+        last: bool,
+    },
+    Keepalive {
+        wants_reply: bool,
+    },
+    EndOfTimeline {
+        at: Lsn,
+        next: Timeline,
+        histories: Vec<Rc<History>>,
+    },
+    /// The server is shutting down, and all its WAL is confirmed.
+    Finished {
+        at: Lsn,
+    },
+    /// An ERROR or FATAL, after which the connection closes.
+    Error(Rc<str>),
+    /// Nothing listens on the port.
+    Refused,
+
+    /// The peer has closed the connection.
+    Closed,
+}
+
+#[derive(Clone, Copy)]
+pub struct Reply {
+    /// Write, flush and apply.
+    pub positions: [Lsn; 3],
+    pub wants_reply: bool,
+    /// For the stage: the path that the positions lie on, and what the reply before said.
+    pub branch: BranchId,
+    pub before: [Lsn; 3],
+}
+
+impl Message {
+    /// Only WAL is large enough to take time or room.
+    pub fn bytes(&self) -> u64 {
+        if let Self::Wal { from, to, .. } = self { to - from } else { 0 }
+    }
+}

@@ -1,0 +1,134 @@
+//! The cluster as the stage draws it. Nothing here changes the model.
+
+mod cards;
+mod grid;
+mod links;
+mod tables;
+
+use std::rc::Rc;
+
+use super::Cluster;
+use super::backend::Stage;
+use super::lsn::Lsn;
+use super::wal::BranchId;
+use crate::kernel::{ClientId, CommitNumber, NodeId};
+use crate::model::Drawn;
+use crate::scenario::{display_bytes, format_lsn};
+use crate::view::{
+    Arrangement, Chip, ClientView, Focus, LoadView, MAX_CLIENTS, Mark, Place, ReadView, Role,
+    Scene, Table,
+};
+
+impl Drawn for Cluster {
+    fn scene(&self, now: f64, focus: &Focus) -> Scene {
+        let ids = 0..self.nodes.len();
+        let loads = self.loaded_nodes().map(|node| self.load_view(node));
+        let named = (0..self.clients.list.len()).map(|client| self.client_view(client));
+        let clients: Vec<_> = loads.chain(named).take(MAX_CLIENTS).collect();
+        Scene {
+            nodes: ids.clone().map(|id| self.node_view(id, now, focus)).collect(),
+            links: ids.filter_map(|id| self.link_view(id, now)).collect(),
+            more_clients: self.client_cards() - clients.len(),
+            clients,
+            log: self.grid(focus),
+        }
+    }
+
+    fn arrangement(&self) -> Arrangement {
+        let place = |node: &super::Node| Place {
+            upstream: node.upstream,
+            tall: node.upstream.is_none() && node.role != Role::Down && cards::has_queues(node),
+        };
+        Arrangement {
+            places: self.nodes.iter().map(place).collect(),
+            clients: self.client_cards().min(MAX_CLIENTS),
+            columns: self.columns(),
+        }
+    }
+
+    fn node_name(&self, node: NodeId) -> Rc<str> {
+        self.nodes[node].name.clone()
+    }
+
+    fn client_name(&self, client: ClientId) -> Rc<str> {
+        self.clients.list[client].name.clone()
+    }
+
+    fn chip(&self, number: CommitNumber) -> Chip {
+        let commit = self.wal.commit(number);
+        let hue = self.wal.branches[commit.branch].hue;
+        Chip { number, hue, position: format_lsn(commit.end), label: None }
+    }
+
+    fn position(&self, position: u64) -> String {
+        format_lsn(position)
+    }
+
+    fn table(&self, name: &str, node: NodeId) -> Option<Table> {
+        self.server_view(name, node)
+    }
+}
+
+impl Cluster {
+    fn mark(&self, tip: BranchId, lsn: Lsn) -> Mark {
+        let chip = self.wal.newest_commit(tip, lsn).map(|commit| self.chip(commit));
+        Mark { position: format_lsn(lsn), chip }
+    }
+
+    fn loaded_nodes(&self) -> impl Iterator<Item = NodeId> {
+        (0..self.nodes.len()).filter(|id| self.nodes[*id].memory.load.sessions > 0)
+    }
+
+    fn client_cards(&self) -> usize {
+        self.loaded_nodes().count() + self.clients.list.len()
+    }
+
+    fn load_view(&self, id: NodeId) -> ClientView {
+        let node = &self.nodes[id];
+        let (sessions, commits) = (node.memory.load.sessions, node.load_stats.commits as f64);
+        ClientView {
+            id: None,
+            name: "load".into(),
+            node: Some(id),
+            status: "running",
+            verb: "write",
+            queue: None,
+            level: node.settings.synchronous_commit.word(),
+            chip: None,
+            message: None,
+            read: None,
+            load: Some(LoadView { sessions, commits }),
+        }
+    }
+
+    fn client_view(&self, id: ClientId) -> ClientView {
+        let (client, stage) = (&self.clients.list[id], self.backend_of(id).map(|b| b.stage));
+        let usual = self.nodes[client.node].settings.synchronous_commit;
+        let read = client.read.as_ref().filter(|_| client.last.verb == "read");
+        ClientView {
+            id: Some(id),
+            name: client.name.clone(),
+            node: Some(client.node),
+            status: match stage {
+                Some(Stage::WaitComplete(_)) => "woken",
+                Some(Stage::Parked(_)) => "parked",
+                _ => self.status(id),
+            },
+            verb: client.last.verb,
+            queue: if let Some(Stage::Waiting(mode)) = stage { Some(mode.word()) } else { None },
+            level: client.synchronous_commit.unwrap_or(usual).word(),
+            chip: client.last.commit.map(|commit| self.chip(commit)),
+            message: client.last.message.clone(),
+            read: read.map(|(key, value)| ReadView {
+                key: display_bytes(key),
+                value: value.as_deref().map(display_bytes),
+            }),
+            load: None,
+        }
+    }
+}
+
+/// How far `now` is from `began` to `due`.
+fn progress(now: f64, began: u64, due: u64) -> f64 {
+    ((now - began as f64) / (due - began).max(1) as f64).clamp(0.0, 1.0)
+}

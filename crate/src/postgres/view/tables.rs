@@ -1,0 +1,152 @@
+//! The server's own views, files and log, under PostgreSQL's column names.
+
+use crate::kernel::{HOUR, MINUTE, NodeId, SECOND, Time};
+use crate::postgres::backend::{Backend, Stage};
+use crate::postgres::lsn::{Lsn, SEGMENT, segment_start};
+use crate::postgres::node::Node;
+use crate::postgres::settings::Number;
+use crate::postgres::timeline::file_name;
+use crate::postgres::walreceiver::WalReceiver;
+use crate::postgres::walsender::WalSender;
+use crate::postgres::{Cluster, DIALECT};
+use crate::scenario::format_lsn;
+use crate::view::Table;
+
+const MOST_ROWS: usize = 200;
+
+type Row = Vec<Option<String>>;
+
+fn text(value: impl ToString) -> Option<String> {
+    Some(value.to_string())
+}
+
+fn lsn(lsn: Lsn) -> Option<String> {
+    (lsn != 0).then(|| format_lsn(lsn))
+}
+
+/// As PostgreSQL prints an interval. An instant is the interval since time zero.
+fn interval(time: Time) -> Option<String> {
+    let (hours, minutes, seconds) = (time / HOUR, time / MINUTE % 60, time / SECOND % 60);
+    Some(format!("{hours:02}:{minutes:02}:{seconds:02}.{:06}", time % SECOND))
+}
+
+fn table(columns: &'static str, rows: &mut dyn Iterator<Item = Row>, count: usize) -> Table {
+    let rows: Vec<_> = rows.take(MOST_ROWS).collect();
+    Table { columns: columns.split(' ').collect(), more: count.saturating_sub(rows.len()), rows }
+}
+
+impl Cluster {
+    pub(super) fn server_view(&self, name: &str, id: NodeId) -> Option<Table> {
+        let node = &self.nodes[id];
+        let (data, memory) = (&node.data, &node.memory);
+        Some(match name {
+            "pg_stat_replication" => table(
+                "application_name state sent_lsn write_lsn flush_lsn replay_lsn write_lag flush_lag \
+                 replay_lag sync_priority sync_state reply_time",
+                &mut memory.senders.iter().map(|sender| sender_row(node, sender)),
+                0,
+            ),
+            "pg_stat_wal_receiver" => table(
+                "status receive_start_lsn written_lsn flushed_lsn received_tli last_msg_receipt_time \
+                 slot_name sender_host",
+                &mut memory.receiver.iter().map(|receiver| self.receiver_row(node, receiver)),
+                0,
+            ),
+            "pg_replication_slots" => table(
+                "slot_name active restart_lsn wal_status safe_wal_size invalidation_reason",
+                &mut data.slots.iter().map(|slot| {
+                    let limit = node.settings[Number::MaxSlotWalKeepSize];
+                    let safe = slot.restart_lsn.filter(|_| limit != u64::MAX).map(|restart| {
+                        (segment_start(restart) + segment_start(limit) + SEGMENT) as i64
+                            - data.written as i64
+                    });
+                    vec![
+                        text(&slot.name),
+                        text(if node.slot_user(&slot.name).is_some() { "t" } else { "f" }),
+                        slot.restart_lsn.and_then(lsn),
+                        text(node.wal_status(slot)),
+                        safe.and_then(text),
+                        slot.restart_lsn.is_none().then(|| "wal_removed".into()),
+                    ]
+                }),
+                0,
+            ),
+            "pg_stat_activity" => table(
+                "application_name wait_event_type wait_event query_start waitLSN SyncRepQueue",
+                &mut memory.backends.iter().map(|(_, backend)| self.backend_row(backend)),
+                memory.backends.iter().count(),
+            ),
+            "pg_settings" => table(
+                "name setting",
+                &mut DIALECT
+                    .settings
+                    .iter()
+                    .map(|name| vec![text(name), text(node.settings.show(name))]),
+                0,
+            ),
+            "history" => table(
+                "file parentTLI switchpoint reason",
+                &mut data.histories.iter().rev().flat_map(|history| {
+                    let file = || file_name(history.timeline);
+                    history
+                        .lines()
+                        .map(move |line| [file()].into_iter().chain(line).map(Some).collect())
+                }),
+                data.histories.iter().map(|history| history.switches.len()).sum(),
+            ),
+            "log" => table(
+                "log_time error_severity message repeats",
+                &mut (node.log.lines.len().saturating_sub(MOST_ROWS)..node.log.lines.len()).map(
+                    |at| {
+                        let line = &node.log.lines[at];
+                        let repeats = if line.repeats > 0 { text(line.repeats) } else { text("") };
+                        vec![interval(line.time), text(line.severity), text(&line.text), repeats]
+                    },
+                ),
+                node.log.lines.len(),
+            ),
+            _ => return None,
+        })
+    }
+
+    fn receiver_row(&self, node: &Node, receiver: &WalReceiver) -> Row {
+        vec![
+            text(["starting", "starting", "streaming", "waiting"][receiver.state as usize]),
+            lsn(receiver.start),
+            lsn(node.data.written),
+            lsn(node.data.flushed),
+            text(receiver.timeline),
+            interval(receiver.last_heard),
+            receiver.slot.as_ref().and_then(text),
+            text(&self.nodes[receiver.upstream].name),
+        ]
+    }
+
+    fn backend_row(&self, backend: &Backend) -> Row {
+        let name = backend.statement.as_ref().map_or("load", |s| &self.clients.list[s.client].name);
+        let (wait, queue) = match backend.stage {
+            Stage::Blocked => (Some(("Lock", "transactionid")), None),
+            Stage::Flushing => (Some(("IO", "WalSync")), None),
+            Stage::Waiting(mode) => (Some(("IPC", "SyncRep")), Some(mode.word())),
+            Stage::Parked(_) | Stage::WaitComplete(_) => (None, None),
+        };
+        let (kind, event) = wait.unzip();
+        vec![
+            text(name),
+            kind.and_then(text),
+            event.and_then(text),
+            interval(backend.began),
+            queue.and(lsn(backend.lsn)),
+            queue.and_then(text),
+        ]
+    }
+}
+
+fn sender_row(node: &Node, sender: &WalSender) -> Row {
+    let mut row = vec![text(&sender.application_name), text(sender.state.word()), lsn(sender.sent)];
+    row.extend(sender.reported.map(lsn));
+    row.extend(sender.lag.lags.map(|lag| lag.and_then(interval)));
+    row.extend([text(sender.shown_priority()), text(node.sync_state(sender))]);
+    row.push(sender.reply_time.and_then(interval));
+    row
+}

@@ -47,17 +47,22 @@ impl Ledger {
             return;
         }
         let now = model.kernel().now();
-        for testimony in std::mem::take(model.testimony()) {
+        let mut heard = std::mem::take(model.testimony());
+        for testimony in heard.drain(..) {
             match testimony {
                 Testimony::Wrote(written) => {
                     let number = self.entries.len() as CommitNumber + 1;
-                    let lineage = self.lineages.get(&written.lineage).cloned().unwrap_or_default();
-                    self.lineages.insert_mut(written.lineage, lineage.push_back(number));
+                    match self.lineages.get_mut(&written.lineage) {
+                        Some(lineage) => lineage.push_back_mut(number),
+                        None => self
+                            .lineages
+                            .insert_mut(written.lineage, Vector::new().push_back(number)),
+                    }
                     let entry = Entry { written, written_at: now, told: None, readers: Vec::new() };
                     self.entries.push_back_mut(entry);
                 }
                 Testimony::Told(commit, answer) => {
-                    let holdings = holdings(model, commit).into();
+                    let holdings = holdings(model, commit).collect();
                     self.entries[commit as usize - 1].told =
                         Some(Told { answer, at: now, holdings });
                 }
@@ -70,6 +75,8 @@ impl Ledger {
                 }
             }
         }
+        // Handed back empty, so that the next move need not allocate.
+        *model.testimony() = heard;
     }
 
     /// How many commits there have been.
@@ -140,7 +147,7 @@ impl Ledger {
                 at: told.at as f64,
                 holdings: told.holdings.to_vec(),
             }),
-            holdings: holdings(model, commit),
+            holdings: holdings(model, commit).collect(),
             readers: readers
                 .iter()
                 .map(|&(client, node, at)| ReaderView {
@@ -167,8 +174,8 @@ impl Ledger {
     }
 }
 
-fn holdings(model: &dyn Model, commit: CommitNumber) -> Vec<Holding> {
-    (0..model.node_count()).map(|node| model.holding(node, commit)).collect()
+fn holdings(model: &dyn Model, commit: CommitNumber) -> impl Iterator<Item = Holding> {
+    (0..model.node_count()).map(move |node| model.holding(node, commit))
 }
 
 fn is_safe(model: &dyn Model, commit: CommitNumber) -> bool {

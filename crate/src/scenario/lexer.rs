@@ -75,7 +75,9 @@ impl<'a> Lexer<'a> {
 
     /// Whether only a `;` or a comment is left.
     pub fn at_end(&self) -> bool {
-        ends_statement(self.rest)
+        // Blanks have been skipped already.
+        matches!(self.rest.as_bytes().first(), None | Some(b'#' | b';'))
+            && ends_statement(self.rest)
     }
 
     /// Where the next word starts, or where a missing one belongs.
@@ -115,8 +117,10 @@ impl<'a> Lexer<'a> {
 
     /// Takes the next word if it is `keyword`, in any letter case.
     pub fn keyword(&mut self, keyword: &str) -> bool {
-        let length = self.bare_length(|_| false);
-        let found = self.rest[..length].eq_ignore_ascii_case(keyword);
+        let length = keyword.len();
+        let start = self.rest.as_bytes().get(..length);
+        let found = start.is_some_and(|start| start.eq_ignore_ascii_case(keyword.as_bytes()))
+            && self.bare_length(|_| false) == length;
         if found {
             self.take(length);
         }
@@ -158,7 +162,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn bare_length(&self, stop: fn(char) -> bool) -> usize {
-        let end = self.rest.find(|c| is_blank(c) || c == '#' || stop(c)).unwrap_or(self.rest.len());
+        // Most words are letters and digits, which end nothing and need no decoding.
+        let plain = self.rest.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        let found = self.rest[plain..].find(|c| is_blank(c) || c == '#' || stop(c));
+        let end = found.map_or(self.rest.len(), |at| plain + at);
         let (word, after) = self.rest.split_at(end);
         if word.ends_with(';') && ends_statement(after) {
             word.trim_end_matches(';').len()
@@ -227,12 +234,17 @@ impl<'a> Lexer<'a> {
     }
 
     fn skip_blanks(&mut self) {
-        self.advance(self.rest.len() - self.rest.trim_start_matches(is_blank).len());
+        match self.rest.as_bytes() {
+            [] | [b'!'..=b'~', ..] => {}
+            [b' ', b'!'..=b'~', ..] | [b'\n'] => self.advance(1),
+            _ => self.advance(self.rest.len() - self.rest.trim_start_matches(is_blank).len()),
+        }
     }
 
     fn advance(&mut self, length: usize) {
-        self.column += self.rest[..length].chars().count() as u32;
-        self.rest = &self.rest[length..];
+        let taken;
+        (taken, self.rest) = self.rest.split_at(length);
+        self.column += if taken.is_ascii() { length } else { taken.chars().count() } as u32;
     }
 }
 

@@ -176,7 +176,8 @@ impl Parser {
     ) -> Result<Statement, Diagnostic> {
         let verbs = self.scenario.dialect.verbs;
         let mut furthest: Option<(u32, Diagnostic)> = None;
-        for verb in verbs.iter().filter(|verb| verb.word() == word) {
+        for verb in verbs.iter().filter(|verb| verb.usage.starts_with(word) && verb.word() == word)
+        {
             let mut attempt = *lexer;
             match read_command(verb, &mut attempt, &self.names) {
                 Ok(command) => {

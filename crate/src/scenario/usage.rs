@@ -87,10 +87,10 @@ pub fn read_command(
     lexer: &mut Lexer,
     names: &Names,
 ) -> Result<Command, Diagnostic> {
-    let mut groups = verb.usage.split(" [");
+    let mut groups = verb.usage.split('[');
     let mut args = Vec::new();
     let mut previous = "";
-    for part in groups.next().unwrap_or_default().split(' ').skip(1) {
+    for part in groups.next().unwrap_or_default().split_ascii_whitespace().skip(1) {
         if part == "=" {
             // Optional, as in postgresql.conf.
             lexer.symbol("=");
@@ -106,7 +106,8 @@ pub fn read_command(
         }
         previous = part;
     }
-    let mut optional: Vec<&'static str> = groups.map(|group| group.trim_end_matches(']')).collect();
+    let mut optional: Vec<&'static str> =
+        groups.map(|group| group.trim_end_matches([']', ' '])).collect();
     while !lexer.at_end() {
         let found = optional.iter().enumerate().find_map(|(index, group)| {
             let (keywords, placeholder) = group.split_once(' ').unwrap_or((group, ""));

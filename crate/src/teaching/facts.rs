@@ -29,8 +29,6 @@ pub static READ: FactKind = kind("read", "client", 700);
 pub static SENT: FactKind = kind("sent", "network", 350);
 /// `word` is the message's too.
 pub static DROPPED: FactKind = kind("dropped", "network", 500);
-/// Never shown. Here `node` is the receiver.
-pub static DELIVERED: FactKind = kind("delivered", "network", 0);
 
 // Nodes, in every model.
 pub static CRASHED: FactKind = kind("crashed", "node", 800);

@@ -57,7 +57,7 @@ impl History {
                 return log.get(*lsn);
             }
             // This log left that timeline sooner, or was never on it.
-            end = log.end_of(*timeline);
+            end = log.end_of(*timeline).min(end - 1);
         }
     }
 }

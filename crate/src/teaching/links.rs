@@ -14,7 +14,7 @@ impl Teaching {
         let (hub, _) = self.protocol.latest();
         let mut links: Vec<_> =
             self.cluster.others(hub).map(|to| self.link(hub, to, now)).collect();
-        for envelope in self.cluster.network.queue.iter().take(MOST_MESSAGES) {
+        for envelope in self.cluster.network.envelopes().take(MOST_MESSAGES) {
             let (a, b) = (envelope.from.min(envelope.to), envelope.from.max(envelope.to));
             let (from, to) = if b == hub { (b, a) } else { (a, b) };
             let known = links.iter().position(|link| (link.from, link.to) == (from, to));

@@ -2,8 +2,6 @@
 
 use std::rc::Rc;
 
-use rpds::Vector;
-
 use super::record;
 use crate::kernel::CommitNumber;
 use crate::scenario::Bytes;
@@ -29,17 +27,48 @@ impl Entry {
     }
 }
 
+/// A list from the last entry back to the first.
 #[derive(Clone, Default)]
-pub struct Log(Vector<Rc<Entry>>);
+pub struct Log(Option<Rc<Link>>);
+
+struct Link {
+    entry: Rc<Entry>,
+    previous: Log,
+    /// A shortcut further back. Their lengths are those of Myers's applicative random-access stack,
+    /// so that any entry is a logarithmic number of steps away.
+    jump: Log,
+}
+
+impl Drop for Link {
+    /// In a loop, because recursion down a long log would overflow the stack.
+    fn drop(&mut self) {
+        self.jump.0 = None;
+        while let Some(mut link) = self.previous.0.take().and_then(Rc::into_inner) {
+            std::mem::swap(&mut self.previous, &mut link.previous);
+        }
+    }
+}
 
 impl Log {
     /// The LSN of the last entry.
     pub fn end(&self) -> Lsn {
-        self.0.len() as Lsn
+        self.0.as_ref().map_or(0, |link| link.entry.lsn)
     }
 
     pub fn get(&self, lsn: Lsn) -> Option<&Rc<Entry>> {
-        self.0.get((lsn as usize).checked_sub(1)?)
+        self.up_to(lsn).0.as_ref().map(|link| &link.entry).filter(|entry| entry.lsn == lsn)
+    }
+
+    fn up_to(&self, end: Lsn) -> &Self {
+        let mut log = self;
+        while let Some(link) = log.0.as_ref().filter(|link| link.entry.lsn > end) {
+            log = if link.jump.end() >= end { &link.jump } else { &link.previous };
+        }
+        log
+    }
+
+    fn jump(&self) -> &Self {
+        self.0.as_ref().map_or(self, |link| &link.jump)
     }
 
     /// The entries above `after`, up to and including `last`.
@@ -54,13 +83,14 @@ impl Log {
 
     pub fn append(&mut self, entry: Rc<Entry>) {
         debug_assert_eq!(entry.lsn, self.end() + 1, "a log has no gaps");
-        self.0.push_back_mut(entry);
+        let (near, far) = (self.jump(), self.jump().jump());
+        let equal_jumps = self.end() - near.end() == near.end() - far.end();
+        let jump = if equal_jumps { far.clone() } else { self.clone() };
+        self.0 = Some(Rc::new(Link { entry, previous: std::mem::take(self), jump }));
     }
 
     pub fn truncate(&mut self, end: Lsn) {
-        while self.end() > end {
-            self.0.drop_last_mut();
-        }
+        *self = self.up_to(end).clone();
     }
 
     pub fn holds(&self, entry: &Entry) -> bool {
@@ -94,4 +124,28 @@ fn last_where(mut high: Lsn, test: &dyn Fn(Lsn) -> bool) -> Lsn {
         *(if test(middle) { &mut low } else { &mut high }) = middle;
     }
     low
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn extended(mut log: Log, timeline: Timeline, end: Lsn) -> Log {
+        for lsn in log.end() + 1..=end {
+            log.append(Entry { timeline, lsn, hue: 0, commit: None, bytes: Rc::new([]) }.into());
+        }
+        log
+    }
+
+    #[test]
+    fn a_long_log_finds_every_entry_forks_from_its_copy_and_drops_without_recursion() {
+        let original = extended(Log::default(), 1, 200_000);
+        assert!((1..=200_000).all(|lsn| original.get(lsn).is_some_and(|entry| entry.lsn == lsn)));
+        assert!(original.get(0).is_none() && original.get(200_001).is_none());
+        let mut copy = original.clone();
+        copy.truncate(77_777);
+        let copy = extended(copy, 2, 150_000);
+        assert_eq!((copy.shared_with(&original), copy.end_of(1)), (77_777, 77_777));
+        assert_eq!(original.end(), 200_000);
+    }
 }

@@ -1,9 +1,8 @@
 //! Single messages that all take the same time, and are lost if their link is closed when they are
 //! sent or when they are due. Nothing is retried.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
-
-use rpds::Queue;
 
 use super::cluster::Cluster;
 use super::facts::{self, Event};
@@ -127,22 +126,41 @@ pub fn about(fact: Fact, entry: Option<&Rc<Entry>>) -> Fact {
     }
 }
 
+/// How many envelopes a copy of the network shares as one.
+const BATCH: usize = 64;
+
 #[derive(Clone, Default)]
 pub struct Network {
     /// With one delay for all, the order of sending is the order of arrival.
-    pub queue: Queue<Envelope>,
+    batches: VecDeque<Rc<Vec<Envelope>>>,
+    /// How many envelopes of the first batch have arrived.
+    head: usize,
     /// How many records of the `Resend` at the head have arrived.
     arrived: Lsn,
     pub in_flight: u64,
 }
 
 impl Network {
+    /// Oldest first.
+    pub fn envelopes(&self) -> impl Iterator<Item = &Envelope> {
+        self.batches.iter().flat_map(|batch| batch.iter()).skip(self.head)
+    }
+
     pub fn next_due(&self) -> Option<Time> {
-        self.queue.peek().map(|envelope| envelope.due)
+        Some(self.batches.front()?.get(self.head)?.due)
+    }
+
+    fn push(&mut self, envelope: Envelope) {
+        self.in_flight += envelope.message.count();
+        match self.batches.back_mut().filter(|batch| batch.len() < BATCH) {
+            Some(batch) => Rc::make_mut(batch).push(envelope),
+            None => self.batches.push_back(Rc::new(vec![envelope])),
+        }
     }
 
     fn take_due(&mut self, now: Time) -> Option<Envelope> {
-        let mut envelope = self.queue.peek().filter(|envelope| envelope.due <= now)?.clone();
+        let first = self.batches.front()?.get(self.head);
+        let mut envelope = first.filter(|envelope| envelope.due <= now)?.clone();
         self.in_flight -= 1;
         self.arrived += 1;
         let is_last = u64::from(self.arrived) == envelope.message.count();
@@ -151,8 +169,10 @@ impl Network {
             envelope.message = Message::Record { entry, resent: true };
         }
         if is_last {
-            self.arrived = 0;
-            self.queue.dequeue_mut();
+            (self.head, self.arrived) = ((self.head + 1) % BATCH, 0);
+            if self.head == 0 {
+                self.batches.pop_front();
+            }
         }
         Some(envelope)
     }
@@ -181,8 +201,7 @@ impl Cluster {
             if shown {
                 self.sim.watch(due, facts::HOP_MS);
             }
-            self.network.in_flight += count;
-            self.network.queue.enqueue_mut(envelope);
+            self.network.push(envelope);
         } else {
             self.lose(&envelope);
         }
@@ -198,8 +217,6 @@ impl Cluster {
             return None;
         }
         self.count(Event::Delivered);
-        let fact = facts::DELIVERED.at(envelope.to).peer(envelope.from);
-        self.sim.emit(about(fact, envelope.message.newest()).word(envelope.message.word()));
         Some(envelope)
     }
 

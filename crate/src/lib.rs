@@ -14,3 +14,5 @@ pub mod scenario;
 pub mod session;
 pub mod teaching;
 pub mod view;
+#[cfg(target_arch = "wasm32")]
+pub mod wasm;

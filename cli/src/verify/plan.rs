@@ -90,7 +90,7 @@ impl Plan {
                     }
                     continue;
                 }
-                Statement::Say(_) | Statement::Outcome(..) => continue,
+                Statement::Say(_) | Statement::Direct(_) | Statement::Outcome(..) => continue,
                 _ if step.skip.is_some() => return,
                 Statement::WaitUntil(_) if !step.watch => Statement::Wait(step.elapsed),
                 Statement::Wait(duration) => Statement::Wait(duration * percent / 100),

@@ -99,7 +99,7 @@ impl<'a> Driver<'a> {
 
     fn advance(&mut self, line: &Line, step: &Step) -> Result<()> {
         let result = match (&line.statement, &step.skip) {
-            (Statement::Say(_) | Statement::Outcome(..), _) => return Ok(()),
+            (Statement::Say(_) | Statement::Direct(_) | Statement::Outcome(..), _) => return Ok(()),
             (_, Some(reason)) => return Err(Trouble::Unsupported(reason.clone())),
             (Statement::Do(command), _) => self.cluster.perform(command),
             (Statement::WaitUntil(condition), _) if step.watch => self.watch(condition, step),

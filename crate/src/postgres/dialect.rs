@@ -45,7 +45,14 @@ const VERBS: &[Verb] = &[
     Verb::new("set_all", "set all SETTING = VALUE").setup(),
     Verb::new("set_node", "set NODE SETTING = VALUE").setup(),
     Verb::new("set_client", "set CLIENT SETTING = VALUE").setup(),
-    Verb::new("link", "link A B [latency DURATION] [jitter DURATION] [bandwidth SIZE/s]").setup(),
+    Verb::new("link", "link A B [latency DURATION] [jitter DURATION] [bandwidth SIZE/s]")
+        .setup()
+        .offers(&[
+            "link $link latency 1ms",
+            "link $link latency 50ms",
+            "link $link bandwidth 1MB/s",
+            "link $link bandwidth 100MB/s",
+        ]),
     Verb::new("disk", "disk NODE [fsync DURATION] [replay SIZE/s] [capacity SIZE]").setup(),
     Verb::new("write", "write CLIENT KEY VALUE"),
     Verb::new("read", "read CLIENT KEY"),

@@ -7,6 +7,7 @@ mod command;
 mod condition;
 mod diagnostic;
 mod dialect;
+mod direction;
 mod lexer;
 pub mod limits;
 mod parser;
@@ -20,6 +21,7 @@ pub use command::{Arg, ArgValue, Command};
 pub use condition::{Condition, Expected, Operator, Query, Subject};
 pub use diagnostic::{Diagnostic, Refusal, Span, did_you_mean};
 pub use dialect::{Clock, Dialect, Kind, Party, Property, Verb};
+pub use direction::{Direction, PARTS, Target};
 pub use lexer::lines;
 pub use parser::{COMMON_STATEMENTS, parse};
 pub use value::{Bytes, Value, display_bytes, format_lsn, quote};
@@ -35,6 +37,8 @@ pub struct Scenario {
     pub lines: Vec<Line>,
     /// How many of `lines` are the set-up.
     pub setup: usize,
+    /// Which of `lines` are stage directions.
+    pub directions: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -48,6 +52,7 @@ pub struct Line {
 #[derive(Clone)]
 pub enum Statement {
     Say(Rc<str>),
+    Direct(Direction),
     /// `wait DURATION` or `tick N`.
     Wait(Time),
     Settle,

@@ -3,6 +3,7 @@
 use super::condition::{Condition, Query};
 use super::diagnostic::{Diagnostic, Span, did_you_mean};
 use super::dialect::{Clock, Dialect, Verb, first_word};
+use super::direction::Direction;
 use super::lexer::{Lexer, Word, lines};
 use super::units::{format_size, parse_duration};
 use super::usage::{Names, expect_end, parse_count, read_command, text_of};
@@ -16,6 +17,9 @@ pub const COMMON_STATEMENTS: &[&str] = &[
     "title TEXT",
     "seed N",
     "say TEXT",
+    "show PART...",
+    "point TARGET",
+    "ask SUBJECT PROPERTY [ARG] [from VALUE...]",
     "wait DURATION",
     "wait until SUBJECT PROPERTY [ARG] OP VALUE",
     "tick [N]",
@@ -36,7 +40,14 @@ pub fn parse(text: &str, dialects: &[&'static Dialect]) -> Result<Scenario, Diag
     }
     let dialect = find_dialect(text, dialects)?;
     let mut parser = Parser {
-        scenario: Scenario { dialect, title: None, seed: 0, lines: Vec::new(), setup: 0 },
+        scenario: Scenario {
+            dialect,
+            title: None,
+            seed: 0,
+            lines: Vec::new(),
+            setup: 0,
+            directions: Vec::new(),
+        },
         names: Names::new(dialect),
         header: Vec::new(),
     };
@@ -89,6 +100,11 @@ impl Parser {
         self.scenario.setup == self.scenario.lines.len()
     }
 
+    fn follows_caption(&self) -> bool {
+        let mut earlier = self.scenario.lines.iter().rev().map(|line| &line.statement);
+        matches!(earlier.find(|s| !matches!(s, Statement::Direct(_))), Some(Statement::Say(_)))
+    }
+
     fn read_line(&mut self, mut lexer: Lexer) -> Result<(), Diagnostic> {
         let start = lexer.here();
         if let Some(verb) = HEADER.into_iter().find(|verb| lexer.keyword(verb)) {
@@ -104,6 +120,9 @@ impl Parser {
         }
         if self.in_setup() && !tried && matches!(&statement, Statement::Do(c) if c.verb.setup) {
             self.scenario.setup += 1;
+        }
+        if matches!(statement, Statement::Direct(_)) {
+            self.scenario.directions.push(self.scenario.lines.len());
         }
         self.scenario.lines.push(Line { span: start.through(lexer.last), tried, statement });
         Ok(())
@@ -138,6 +157,14 @@ impl Parser {
         let mut usage = word.as_str();
         let statement = match usage {
             "say" => Statement::Say(text_of(&lexer.word("a caption in quotes")?)?),
+            "show" => Statement::Direct(Direction::read_show(lexer)?),
+            "point" => Statement::Direct(Direction::read_point(lexer, &self.names)?),
+            "ask" if !self.follows_caption() => {
+                return Err(verb
+                    .span
+                    .error("\"ask\" belongs right after the \"say\" that puts the question"));
+            }
+            "ask" => Statement::Direct(Direction::read_ask(lexer, &self.names)?),
             "settle" => Statement::Settle,
             "expect" => Statement::Expect(Condition::read(lexer, &self.names)?),
             "outcome" => {

@@ -26,7 +26,9 @@ impl Session {
         let (model, time) = (&*run.model, self.exact_time());
         let elapsed = self.playhead - cursor.at;
         let beats = if elapsed < cursor.pause { &cursor.beats[..] } else { &[] };
-        let scene = model.scene(time, focus);
+        let parts = self.parts();
+        let rows = focus.rows || parts.as_ref().is_some_and(|parts| parts.contains(&"rows"));
+        let scene = model.scene(time, &Focus { rows, ..focus.clone() });
         let on_screen = commits_on_screen(&scene);
         let losses = |node| run.ledger.losses(model, node, &on_screen);
         let moving = MOVING.min(cursor.pause);
@@ -41,6 +43,9 @@ impl Session {
             caption: self.caption(),
             line: self.scenario.lines.get(line).map_or(0, |line| line.span.line),
             events: run.events() as f64,
+            parts,
+            pointers: self.pointers(),
+            commits: run.ledger.count(),
             arrangement: model.arrangement(),
             moving: cursor.before.as_ref().filter(|_| elapsed < moving).map(|before| Moving {
                 from: (**before).clone(),
@@ -64,9 +69,7 @@ impl Session {
 
     fn caption(&self) -> Option<std::rc::Rc<str>> {
         let said = self.cursor.said?;
-        let stale =
-            self.taken_over.is_some_and(|first| said < first && first < self.cursor.run.next);
-        self.caption_at(said).filter(|caption| !stale && !caption.is_empty())
+        self.caption_at(said).filter(|caption| !self.is_taken_over(said) && !caption.is_empty())
     }
 
     fn caption_at(&self, statement: usize) -> Option<std::rc::Rc<str>> {
@@ -102,6 +105,7 @@ impl Session {
                     caption: self.caption_at(step.statement).unwrap_or_default(),
                     start: millis(step.start),
                     end: end_of(index).map(millis),
+                    question: self.question_of(index),
                 })
                 .collect(),
             step_count: says.count(),

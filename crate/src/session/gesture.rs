@@ -44,6 +44,15 @@ impl Session {
         self.attempt(statements).map(drop)
     }
 
+    /// The value of `SUBJECT PROPERTY [ARG]` at the playhead, as an `expect` would write it.
+    pub fn property(&self, query: &str) -> Option<String> {
+        let trial = self.prepare(&format!("outcome - {query}")).ok()?;
+        let Statement::Outcome(_, query) = &trial.scenario.lines[trial.first].statement else {
+            return None;
+        };
+        Some(trial.cursor.run.property(query).ok()?.to_source())
+    }
+
     pub(super) fn attempt(&self, statements: &str) -> Result<Trial, Diagnostic> {
         let trial = self.prepare(statements)?;
         let Trial { scenario, first, text, .. } = &trial;

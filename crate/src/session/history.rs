@@ -8,13 +8,14 @@ const FIRST_STRIDE: u64 = 512;
 /// Past this many checkpoints, every other one is dropped.
 const MOST_CHECKPOINTS: usize = 96;
 
-#[derive(Clone, Copy)]
 pub struct Step {
     /// The index of its `say`.
     pub statement: usize,
     pub start: Screen,
     /// Where the step before it came to rest.
     pub previous_end: Screen,
+    /// To its `ask`, once the next step has been looked through.
+    pub answer: Option<String>,
 }
 
 pub struct History {
@@ -34,7 +35,7 @@ impl History {
         let previous_end = cursor.rests_at();
         cursor.advance(scenario, leg);
         if let Some(statement) = cursor.said.filter(|_| cursor.step as usize > self.steps.len()) {
-            self.steps.push(Step { statement, start: cursor.at, previous_end });
+            self.steps.push(Step { statement, start: cursor.at, previous_end, answer: None });
         }
         if cursor.moves == self.checkpoints.len() as u64 * self.stride {
             self.checkpoints.push(cursor.clone());

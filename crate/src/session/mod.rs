@@ -4,11 +4,13 @@ mod cursor;
 mod frame;
 mod gesture;
 mod history;
+mod landmark;
 mod offers;
 mod pace;
 mod playback;
 mod report;
 mod run;
+mod staging;
 
 pub use playback::{Session, Target};
 pub use report::{Report, run_scenario};

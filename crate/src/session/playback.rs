@@ -153,6 +153,7 @@ impl Session {
             }
             let leg = self.scout.leg(&self.scenario);
             self.history.advance(&mut self.scout, &self.scenario, leg);
+            self.note_answer();
         }
         false
     }

@@ -9,6 +9,7 @@ mod log;
 mod scene;
 mod snapshot;
 mod teaching;
+mod vocabulary;
 
 pub use card::*;
 pub use ledger::*;
@@ -16,3 +17,4 @@ pub use log::*;
 pub use scene::*;
 pub use snapshot::*;
 pub use teaching::*;
+pub use vocabulary::*;

@@ -24,6 +24,11 @@ pub struct Snapshot {
     /// The line being run, or the last one run.
     pub line: u32,
     pub events: f64,
+    /// The parts of the stage that the last `show` named, if there has been one.
+    pub parts: Option<Vec<&'static str>>,
+    pub pointers: Vec<Pointer>,
+    /// How many named commits there have been.
+    pub commits: u32,
     pub scene: Scene,
     pub arrangement: Arrangement,
     /// The arrangement that cards are moving from.
@@ -39,6 +44,16 @@ pub struct Snapshot {
     pub entry: Option<LedgerEntry>,
     /// The refusal that ended the run here.
     pub failure: Option<Diagnostic>,
+}
+
+/// What a `point` names: a client, a node or a place on its card, a link, or a commit.
+#[derive(Default, Serialize, Tsify)]
+pub struct Pointer {
+    pub name: Option<Rc<str>>,
+    pub spot: Option<&'static str>,
+    /// The other end of a link.
+    pub other: Option<Rc<str>>,
+    pub commit: Option<u32>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -92,6 +107,16 @@ pub struct StepView {
     pub start: f64,
     /// Where it has come to rest, with its caption still up.
     pub end: Option<f64>,
+    pub question: Option<Question>,
+}
+
+/// What an `ask` asks.
+#[derive(Serialize, Tsify)]
+pub struct Question {
+    pub query: String,
+    pub choices: Vec<Rc<str>>,
+    /// What the run makes of it by the end of the next step.
+    pub answer: Option<String>,
 }
 
 /// The result of an `expect`.

@@ -1,0 +1,81 @@
+//! Stage directions: `show`, `point` and `ask`. They change the picture and never the run.
+
+use std::rc::Rc;
+
+use super::condition::Query;
+use super::diagnostic::{Diagnostic, did_you_mean};
+use super::dialect::Party;
+use super::lexer::{Lexer, Word};
+use super::usage::{Names, parse_count, text_of};
+
+/// The parts of the stage that `show` can name. Nodes and links always show.
+pub const PARTS: &[&str] = &["clients", "queues", "log", "rows", "lsn", "bytes"];
+/// The places on a node's card that `point` can name.
+const SPOTS: &[&str] = &["names", "queues", "write", "flush", "apply", "rows", "log"];
+
+#[derive(Clone)]
+pub enum Direction {
+    /// From here on, these parts and no others.
+    Show(Vec<&'static str>),
+    /// Until the step ends.
+    Point(Target),
+    /// The step's caption is a question. Its answer is the property when the next step has ended.
+    Ask { query: Query, choices: Vec<Rc<str>> },
+}
+
+#[derive(Clone)]
+pub enum Target {
+    Client(Rc<str>),
+    Node(Rc<str>, Option<&'static str>),
+    Link(Rc<str>, Rc<str>),
+    Commit(u32),
+}
+
+fn one_of(word: &Word, known: &[&'static str], noun: &str) -> Result<&'static str, Diagnostic> {
+    let name = word.lower();
+    known.iter().copied().find(|known| *known == name).ok_or_else(|| {
+        let (list, hint) = (known.join(", "), did_you_mean(&name, known.iter().copied()));
+        word.span.error(format!("no {noun} is named \"{name}\" (there are: {list}){hint}"))
+    })
+}
+
+impl Direction {
+    pub(super) fn read_show(lexer: &mut Lexer) -> Result<Self, Diagnostic> {
+        let mut parts = Vec::new();
+        while !lexer.at_end() {
+            parts.push(one_of(&lexer.word("a part of the stage")?, PARTS, "part of the stage")?);
+        }
+        Ok(Self::Show(parts))
+    }
+
+    pub(super) fn read_point(lexer: &mut Lexer, names: &Names) -> Result<Self, Diagnostic> {
+        let word = lexer.word("a node, a client or \"commit N\"")?;
+        let resolved = names.resolve(&word, &[Party::Node, Party::Client]);
+        if word.is("commit") && resolved.is_err() {
+            let word = lexer.word("the number on a chip")?;
+            let number = parse_count(&word.text()).map_err(|message| word.span.error(message))?;
+            return Ok(Self::Point(Target::Commit(number.try_into().unwrap_or(0))));
+        }
+        Ok(Self::Point(match resolved? {
+            (name, Party::Client) => Target::Client(name),
+            (name, _) if lexer.at_end() => Target::Node(name, None),
+            (name, _) => {
+                let word = lexer.word("a place on the card, or a second node")?;
+                match names.resolve(&word, &[Party::Node]) {
+                    Ok((other, _)) => Target::Link(name, other),
+                    Err(_) => Target::Node(name, Some(one_of(&word, SPOTS, "node or place")?)),
+                }
+            }
+        }))
+    }
+
+    pub(super) fn read_ask(lexer: &mut Lexer, names: &Names) -> Result<Self, Diagnostic> {
+        let query = Query::read(lexer, names)?;
+        let mut choices = Vec::new();
+        let listed = lexer.keyword("from");
+        while listed && (choices.is_empty() || !lexer.at_end()) {
+            choices.push(text_of(&lexer.word("an answer to choose")?)?);
+        }
+        Ok(Self::Ask { query, choices })
+    }
+}

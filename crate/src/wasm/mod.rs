@@ -1,0 +1,104 @@
+//! The boundary with JavaScript. Only this module names wasm-bindgen and its kin.
+//!
+//! Values cross as plain objects, whose types are generated from the Rust ones. Playback times
+//! are in milliseconds, and a refusal is thrown as a `Diagnostic`.
+
+mod simulation;
+
+pub use simulation::Simulation;
+
+use serde::Serialize;
+use wasm_bindgen::prelude::*;
+
+use crate::postgres::{Method, StandbyNames};
+use crate::session::MODELS;
+use crate::view::{NamesReading, Vocabulary};
+use crate::{scenario, teaching};
+
+fn to_js(value: &impl Serialize) -> JsValue {
+    serde_wasm_bindgen::to_value(value).unwrap_or_else(Into::into)
+}
+
+/// A panic traps the instance. Its message would be lost without this.
+#[wasm_bindgen(start)]
+fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        web_sys::console::error_1(&js_sys::Error::new(&format!("walscope: {panic}")));
+    }));
+}
+
+/// What the server makes of a value of `synchronous_standby_names`.
+#[wasm_bindgen(js_name = readStandbyNames, unchecked_return_type = "NamesReading")]
+pub fn read_standby_names(text: &str) -> JsValue {
+    to_js(&match StandbyNames::parse(text) {
+        Ok(Some(StandbyNames { method, num_sync, members })) => NamesReading {
+            method: Some(if method == Method::Priority { "first" } else { "any" }),
+            count: num_sync,
+            members,
+            error: None,
+        },
+        empty_or_bad => NamesReading { error: empty_or_bad.err(), ..NamesReading::default() },
+    })
+}
+
+/// The words of every model, for completion and menus.
+#[wasm_bindgen(unchecked_return_type = "Vocabulary[]")]
+pub fn vocabularies() -> JsValue {
+    let vocabulary = |dialect: &scenario::Dialect| {
+        let verbs = dialect.verbs.iter().map(|verb| verb.usage);
+        Vocabulary {
+            model: dialect.name,
+            statements: verbs.chain(scenario::COMMON_STATEMENTS.iter().copied()).collect(),
+            properties: dialect.properties.iter().map(|p| (p.subject.noun(), p.usage)).collect(),
+            settings: dialect.settings.into(),
+            tables: dialect.tables.into(),
+            parts: scenario::PARTS.into(),
+        }
+    };
+    to_js(&MODELS.iter().map(|model| vocabulary(model.dialect)).collect::<Vec<_>>())
+}
+
+/// One word of a scenario that reads back as exactly `text`.
+#[wasm_bindgen]
+pub fn quote(text: &str) -> String {
+    scenario::quote(text.as_bytes())
+}
+
+/// What the decoder of `wal-shipping` makes of some bytes.
+#[wasm_bindgen(js_name = decodeRecord, unchecked_return_type = "DecodedRecord")]
+pub fn decode_record(bytes: &[u8]) -> JsValue {
+    to_js(&teaching::decode_record(bytes))
+}
+
+/// A run to the end with no playback, in slices, so that its caller can yield between them.
+#[wasm_bindgen]
+pub struct Headless(Result<(scenario::Scenario, crate::session::Run), scenario::Diagnostic>);
+
+#[wasm_bindgen]
+impl Headless {
+    #[wasm_bindgen(constructor)]
+    pub fn new(text: &str, event_limit: Option<f64>) -> Self {
+        Self(crate::session::parse(text).and_then(|scenario| {
+            let mut run = crate::session::Run::new(&scenario)?;
+            run.event_limit = event_limit.map_or(run.event_limit, |limit| limit as u64);
+            Ok((scenario, run))
+        }))
+    }
+
+    /// Makes at most `budget` moves. Returns whether the run is over.
+    pub fn work(&mut self, budget: u32) -> bool {
+        let Ok((scenario, run)) = &mut self.0 else { return true };
+        run.run_to(scenario, usize::MAX, budget.into())
+    }
+
+    /// What `walscope run --json` prints.
+    #[wasm_bindgen(unchecked_return_type = "Report")]
+    pub fn report(&self) -> JsValue {
+        let report = match &self.0 {
+            Ok((scenario, run)) => crate::session::Report::of(scenario, run),
+            Err(error) => error.clone().into(),
+        };
+        let as_json = serde_wasm_bindgen::Serializer::json_compatible();
+        report.serialize(&as_json).unwrap_or_else(Into::into)
+    }
+}

@@ -1,0 +1,134 @@
+//! A `Session`, for the page.
+
+use wasm_bindgen::prelude::*;
+
+use super::to_js;
+use crate::session::{Session, Target};
+use crate::view::Focus;
+
+fn micros(millis: f64) -> u64 {
+    // Far beyond any run, and far from overflow.
+    (millis * 1000.0).round().min(1e17) as u64
+}
+
+#[wasm_bindgen]
+pub struct Simulation(Session);
+
+#[wasm_bindgen]
+impl Simulation {
+    /// Throws a `Diagnostic` if the text cannot be parsed, or its set-up is refused.
+    #[wasm_bindgen(constructor)]
+    pub fn new(text: &str) -> Result<Self, JsValue> {
+        Session::new(text).map(Self).map_err(|error| to_js(&error))
+    }
+
+    /// The scenario, with the gestures made so far.
+    pub fn text(&self) -> String {
+        self.0.text().into()
+    }
+
+    #[wasm_bindgen(js_name = textToPlayhead)]
+    pub fn text_to_playhead(&self) -> String {
+        self.0.text_to_playhead()
+    }
+
+    pub fn playhead(&self) -> f64 {
+        self.0.playhead() as f64 / 1000.0
+    }
+
+    /// The digest of the trace up to the playhead.
+    pub fn digest(&self) -> String {
+        self.0.run().digest()
+    }
+
+    /// The seeks only name a target. `work` gets there.
+    #[wasm_bindgen(js_name = seekPlayhead)]
+    pub fn seek_playhead(&mut self, millis: f64) {
+        self.0.seek(Target::Playhead(micros(millis)));
+    }
+
+    /// `time` is in the model's unit.
+    #[wasm_bindgen(js_name = seekTime)]
+    pub fn seek_time(&mut self, time: f64) {
+        self.0.seek(Target::Time(time.round() as u64));
+    }
+
+    #[wasm_bindgen(js_name = seekStepEnd)]
+    pub fn seek_step_end(&mut self, step: u32) {
+        self.0.seek(Target::StepEnd(step));
+    }
+
+    #[wasm_bindgen(js_name = stopSeeking)]
+    pub fn stop_seeking(&mut self) {
+        self.0.stop_seeking();
+    }
+
+    /// Makes at most `budget` moves. Returns whether the target is reached.
+    pub fn work(&mut self, budget: u32) -> bool {
+        self.0.work(budget.into())
+    }
+
+    /// Finds more of the outline. Returns whether the last line is reached.
+    #[wasm_bindgen(js_name = lookAhead)]
+    pub fn look_ahead(&mut self, budget: u32) -> bool {
+        self.0.look_ahead(budget.into())
+    }
+
+    #[wasm_bindgen(js_name = setEventLimit)]
+    pub fn set_event_limit(&mut self, limit: f64) {
+        self.0.set_event_limit(limit as u64);
+    }
+
+    /// The playhead of the next or previous happening of one of `kinds`, or of any.
+    pub fn landmark(&self, forwards: bool, kinds: Vec<String>) -> Option<f64> {
+        self.0.landmark(forwards, &kinds).map(|at| at as f64 / 1000.0)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Snapshot")]
+    pub fn snapshot(
+        &self,
+        #[wasm_bindgen(unchecked_param_type = "Partial<Focus>")] focus: JsValue,
+    ) -> JsValue {
+        let focus: Focus = serde_wasm_bindgen::from_value(focus).unwrap_or_default();
+        to_js(&self.0.snapshot(&focus))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Outline")]
+    pub fn outline(&self) -> JsValue {
+        to_js(&self.0.outline())
+    }
+
+    /// Adds statements at the playhead, or returns why not.
+    #[wasm_bindgen(unchecked_return_type = "Diagnostic | undefined")]
+    pub fn execute(&mut self, statements: &str) -> JsValue {
+        to_js(&self.0.execute(statements).err())
+    }
+
+    /// Why `execute` would refuse, if it would.
+    #[wasm_bindgen(unchecked_return_type = "Diagnostic | undefined")]
+    pub fn check(&self, statements: &str) -> JsValue {
+        to_js(&self.0.check(statements).err())
+    }
+
+    /// The value of `SUBJECT PROPERTY [ARG]` at the playhead, as an `expect` would write it.
+    pub fn property(&self, query: &str) -> Option<String> {
+        self.0.property(query)
+    }
+
+    /// `party` is `node`, `client` or `link`; `subject` is a name, or the two ends of a link.
+    #[wasm_bindgen(unchecked_return_type = "Offer[]")]
+    pub fn offers(&self, party: &str, subject: &str) -> JsValue {
+        to_js(&self.0.offers(&format!("${party}"), subject))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Table | undefined")]
+    pub fn table(&self, name: &str, node: usize) -> JsValue {
+        to_js(&self.0.table(name, node))
+    }
+
+    /// The ledger's newest `count` entries before commit `before`, newest first.
+    #[wasm_bindgen(unchecked_return_type = "LedgerEntry[]")]
+    pub fn ledger(&self, before: u32, count: usize) -> JsValue {
+        to_js(&self.0.ledger(before, count))
+    }
+}

@@ -199,7 +199,7 @@ impl Teaching {
         let was_isolated = node.isolated_at.is_some();
         let (action, event, fact) = match verb {
             "crash" => {
-                node.outage = Some((verb, now));
+                node.outage = Some(("crashed", now));
                 (Action::Crash, Some(Event::Crashed), Some(&facts::CRASHED))
             }
             "powerloss" => {

@@ -107,9 +107,11 @@ impl Generator {
         let statement = words.join(" ");
         let repairs = REPAIRS.contains(&chosen.verb);
         let before = (repairs || self.timing == Timing::Quiet).then(|| self.script.clone());
-        if self.script.push(&statement).is_err() {
+        if let Err(refusal) = self.script.push(&statement) {
             let tried = format!("try {statement}");
-            let keep = self.refusals && !repairs && self.random.one_in(8);
+            // The model refuses what would hang, and a real server would just hang.
+            let real = self.timing == Timing::Fine || !refusal.message.contains("would hang");
+            let keep = self.refusals && real && !repairs && self.random.one_in(8);
             return (keep && self.script.push(&tried).is_ok()).then_some(tried);
         }
         if let Some(before) = before

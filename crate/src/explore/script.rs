@@ -1,7 +1,7 @@
 //! A `postgres` scenario that is run as it is written.
 
 use crate::postgres::DIALECT;
-use crate::scenario::{self, Diagnostic, Scenario, Statement, Value};
+use crate::scenario::{self, Diagnostic, Party, Scenario, Statement, Value};
 use crate::session::Run;
 
 #[derive(Clone)]
@@ -90,7 +90,9 @@ impl Script {
     fn note_name(&mut self, statement: &Statement) {
         let Statement::Do(command) = statement else { return };
         let (names, declaration) = match command.verb.declares {
-            Some(scenario::Party::Node) => (&mut self.nodes, String::from("primary $")),
+            // It was behind `try`, and refused.
+            Some(Party::Node) if self.nodes.len() == self.run.model.node_count() => return,
+            Some(Party::Node) => (&mut self.nodes, String::from("primary $")),
             Some(_) => (&mut self.clients, format!("client $ on {}", command.text("NODE"))),
             None => return,
         };

@@ -43,7 +43,7 @@ fn number(text: &str) -> Option<(u128, u128, &str)> {
         rest = split_digits(signed.strip_prefix(['-', '+']).unwrap_or(signed), 10).1;
         exponent += i32::from(signed[..signed.len() - rest.len()].parse::<i16>().ok()?);
     }
-    let digits = u128::from_str_radix(&[whole, fraction].concat(), 10).ok()?;
+    let digits = [whole, fraction].concat().parse::<u128>().ok()?;
     match exponent {
         0.. => Some((digits.checked_mul(10u128.checked_pow(exponent as u32)?)?, 1, rest)),
         _ => Some((digits, 10u128.pow(exponent.unsigned_abs().min(24)), rest)),

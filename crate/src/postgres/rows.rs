@@ -68,7 +68,7 @@ impl Server<'_> {
     fn connect(&mut self, client: ClientId, verb: &'static str) -> bool {
         self.clients.list[client].last = LastStatement::new(verb, self.now());
         match self.node.role {
-            Role::Down => self.reject(client, Answer::Nothing, "Connection refused"),
+            Role::Down => self.reject(client, Answer::Nothing, ""),
             Role::Stopping => {
                 self.reject(client, Answer::Nothing, "the database system is shutting down");
             }

@@ -13,7 +13,7 @@ pub struct Client {
     pub name: String,
     pub node: usize,
     connection: Connection,
-    /// `SET` or `RESET`, for each setting. They go ahead of every statement.
+    /// A `SET` for each setting. They go ahead of every statement.
     pub settings: BTreeMap<&'static str, String>,
     last: Option<Reply>,
     last_read: Option<Reply>,
@@ -31,10 +31,17 @@ impl Client {
         }
     }
 
-    pub fn move_to(&mut self, node: usize, server: &Node) -> Result<()> {
-        self.require_free()?;
+    /// Returns the statement that it leaves running, whose answer nobody will hear.
+    pub fn move_to(&mut self, node: usize, server: &Node) -> Option<Reply> {
+        if node == self.node {
+            return None;
+        }
         (self.node, self.connection) = (node, server.connect(""));
-        Ok(())
+        if !self.is_busy() {
+            return None;
+        }
+        let hung_up = Answer { ending: Ending::Disconnected, message: None, rows: Vec::new() };
+        self.last.replace(Reply::new(hung_up.into()))
     }
 
     pub fn is_busy(&self) -> bool {

@@ -1,30 +1,42 @@
 /*
  * The disk of a throw-away server, preloaded into it as the proxy is put between servers.
  *
- * With wal_sync_method = fdatasync, PostgreSQL flushes WAL with fdatasync and all other files with
- * fsync. A WAL flush takes the model's 1ms, and hangs for as long as the file named by
+ * A sync of a file in pg_wal takes the model's 1ms, and hangs for as long as the file named by
  * WALSCOPE_STALL exists. Nothing is really synced: no scenario that runs here loses power, and the
  * machine's other disk traffic stays out of the timing.
  */
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-int fdatasync(int fd)
+static int is_wal(int fd)
 {
-	const struct timespec flush = {0, 1000000};
-	const char *stall = getenv("WALSCOPE_STALL");
+	char link[32];
+	char path[PATH_MAX] = "";
 
-	(void) fd;
-	do
-		nanosleep(&flush, NULL);
-	while (stall != NULL && access(stall, F_OK) == 0);
-	return 0;
+	snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+	return readlink(link, path, sizeof path - 1) > 0 && strstr(path, "/pg_wal/") != NULL;
 }
 
 int fsync(int fd)
 {
-	(void) fd;
+	const struct timespec flush = {0, 1000000};
+	const char *stall = getenv("WALSCOPE_STALL");
+
+	if (stall != NULL && is_wal(fd))
+	{
+		do
+			nanosleep(&flush, NULL);
+		while (access(stall, F_OK) == 0);
+	}
 	return 0;
+}
+
+int fdatasync(int fd)
+{
+	return fsync(fd);
 }

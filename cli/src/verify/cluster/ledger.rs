@@ -25,6 +25,8 @@ struct Commit {
     upsert: usize,
     node: usize,
     reply: Reply,
+    /// Whether its client stayed for the answer.
+    heard: bool,
 }
 
 impl Ledger {
@@ -63,7 +65,13 @@ impl Ledger {
     }
 
     pub fn note_commit(&mut self, upsert: usize, node: usize, reply: Reply) {
-        self.commits.push(Commit { upsert, node, reply });
+        self.commits.push(Commit { upsert, node, reply, heard: true });
+    }
+
+    pub fn note_unheard(&mut self, reply: &Reply) {
+        for commit in &mut self.commits {
+            commit.heard &= !Reply::ptr_eq(&commit.reply, reply);
+        }
     }
 
     pub fn note_prepare(&mut self, reply: Reply) {
@@ -76,7 +84,9 @@ impl Ledger {
 
     pub fn lost(&self, node: usize, server: &mut Node) -> Result<usize> {
         let mut held = self.held(node, server)?;
-        let answered = |commit: &&Commit| commit.reply.get().is_some_and(|told| told.is_success());
+        let answered = |commit: &&Commit| {
+            commit.heard && commit.reply.get().is_some_and(|told| told.is_success())
+        };
         // Both sides of a fork may commit one prepared transaction, and only one commit survives.
         Ok(self
             .commits

@@ -54,7 +54,7 @@ pub struct Cluster<'a> {
     /// Nodes in the order of their promotions.
     promotions: Vec<usize>,
     /// What `set all` has set, for nodes declared later.
-    common_settings: BTreeMap<&'static str, Option<String>>,
+    common_settings: BTreeMap<&'static str, String>,
     clients: Vec<Client>,
     loads: BTreeMap<usize, Program>,
     network: Network,

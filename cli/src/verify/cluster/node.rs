@@ -34,7 +34,7 @@ max_prepared_transactions = 10
 autovacuum = off
 wal_recycle = off
 wal_init_zero = off
-# What disk_hook.c intercepts.
+# One that disk_hook.c intercepts.
 wal_sync_method = fdatasync
 # Nothing outside the data directory.
 dynamic_shared_memory_type = mmap
@@ -138,7 +138,7 @@ impl<'a> Node<'a> {
 
     /// Begins a fast shutdown.
     pub fn stop(&mut self) -> Result<()> {
-        self.require(&[State::Starting, State::Up])?;
+        self.require(&[State::Starting, State::Up, State::Stopping])?;
         self.console = None;
         self.signal(Signal::SIGINT);
         clock::poll(PATIENCE, || Ok(matches!(self.state(), State::Stopping | State::Down)))?;
@@ -249,25 +249,20 @@ impl<'a> Node<'a> {
         }
     }
 
-    /// `ALTER SYSTEM` and a reload. `None` resets.
-    pub fn set(&mut self, name: &'static str, value: Option<&str>) -> Result<()> {
-        match value {
-            Some(value) if self.state() == State::Up => {
-                self.ask(&format!("ALTER SYSTEM SET {name} = {}", text_literal(value)?))?;
-            }
-            Some(value) => check_setting(self.sandbox, name, value)?,
-            None => {}
+    /// `ALTER SYSTEM` and a reload.
+    pub fn set(&mut self, name: &'static str, value: &str) -> Result<()> {
+        if self.state() == State::Up {
+            self.ask(&format!("ALTER SYSTEM SET {name} = {}", text_literal(value)?))?;
+        } else {
+            check_setting(self.sandbox, name, value)?;
         }
         self.note(name, value);
         self.reload()
     }
 
     /// Takes down a setting that needs no check, for the next start or reload.
-    pub fn note(&mut self, name: &'static str, value: Option<&str>) {
-        match value {
-            Some(value) => self.settings.insert(name, value.into()),
-            None => self.settings.remove(name),
-        };
+    pub fn note(&mut self, name: &'static str, value: &str) {
+        self.settings.insert(name, value.into());
     }
 
     pub fn reload(&mut self) -> Result<()> {

@@ -59,7 +59,9 @@ impl Cluster<'_> {
     fn observe_node(&mut self, node: usize, query: &Query) -> Result<Value> {
         let property = query.property.name();
         match (property, self.nodes[node].state()) {
-            ("role", _) => return Ok(self.role(node)?.into()),
+            ("role", State::Up | State::Stopping | State::Down) => {
+                return Ok(self.role(node)?.into());
+            }
             ("log", _) => return Ok(self.nodes[node].log()?.as_str().into()),
             ("wal_size", _) => return self.wal_size(node),
             (_, State::Up) => {}
@@ -114,8 +116,7 @@ impl Cluster<'_> {
         Ok(match server.state() {
             State::Down => "down",
             State::Stopping => "stopping",
-            State::Starting if server.is_standby() => "standby",
-            State::Starting => "primary",
+            State::Starting => "starting",
             State::Up => match server.ask_one("SELECT pg_is_in_recovery()")?.as_deref() {
                 Some("t") => "standby",
                 _ => "primary",

@@ -14,7 +14,11 @@ impl Cluster<'_> {
     pub(super) fn declare_client(&mut self, command: &Command) -> Result<()> {
         let (name, node) = (command.text("NAME"), self.node_of(command, "NODE")?);
         match self.client_named(name) {
-            Ok(client) => return self.clients[client].move_to(node, &self.nodes[node]),
+            Ok(client) => {
+                if let Some(reply) = self.clients[client].move_to(node, &self.nodes[node]) {
+                    self.ledger.note_unheard(&reply);
+                }
+            }
             Err(_) if self.clients.len() >= MOST_SESSIONS => {
                 let why = format!("verify runs at most {MOST_SESSIONS} clients");
                 return Err(Trouble::Unsupported(why));

@@ -19,10 +19,8 @@ impl Cluster<'_> {
 
     pub(super) fn set_all(&mut self, command: &Command) -> Result<()> {
         let (name, value) = (self.setting_name(command)?, value_of(command));
-        if let Some(value) = value {
-            check_setting(self.sandbox, name, value)?;
-        }
-        self.common_settings.insert(name, value.map(str::to_owned));
+        check_setting(self.sandbox, name, value)?;
+        self.common_settings.insert(name, value.into());
         self.nodes.iter_mut().try_for_each(|node| {
             node.note(name, value);
             node.reload()
@@ -33,13 +31,11 @@ impl Cluster<'_> {
         let (name, value) = (self.setting_name(command)?, value_of(command));
         let client = self.client_named(command.text("CLIENT"))?;
         let server = &mut self.nodes[self.clients[client].node];
-        let literal = value.map_or(Ok("DEFAULT".into()), text_literal)?;
-        match value {
-            Some(_) if server.state() == State::Up => {
-                server.ask(&format!("SELECT set_config('{name}', {literal}, true)"))?;
-            }
-            Some(value) => check_setting(self.sandbox, name, value)?,
-            None => {}
+        let literal = text_literal(value)?;
+        if server.state() == State::Up {
+            server.ask(&format!("SELECT set_config('{name}', {literal}, true)"))?;
+        } else {
+            check_setting(self.sandbox, name, value)?;
         }
         if !SESSION_SETTINGS.contains(&name) {
             return Err(Trouble::Declined(format!("a session does not set {name}")));
@@ -64,7 +60,7 @@ impl Cluster<'_> {
     }
 }
 
-/// A bare `none` resets the setting.
-fn value_of(command: &Command) -> Option<&str> {
-    command.optional_text("VALUE").map(|value| &**value)
+/// A bare `none` is the empty text.
+fn value_of(command: &Command) -> &str {
+    command.optional_text("VALUE").map_or("", |value| value)
 }

@@ -49,7 +49,10 @@ impl<'a> Cluster<'a> {
             cluster.nodes[node].start_or_fail()?;
             cluster.await_caught_up(node)?;
             for (_, slot, create) in slots.iter().filter(|(owner, ..)| *owner == node) {
-                cluster.change_slot(node, slot, *create)?;
+                match create {
+                    true => cluster.provide_slot(node, slot)?,
+                    false => cluster.change_slot(node, slot, false)?,
+                }
             }
         }
         cluster.reach_time_zero()?;
@@ -68,7 +71,7 @@ impl<'a> Cluster<'a> {
         let directory = self.directory.clone().unwrap_or_default().join(number.to_string());
         let mut node = Node::new(self.sandbox, name, directory)?;
         for (setting, value) in &self.common_settings {
-            node.note(setting, value.as_deref());
+            node.note(setting, value);
         }
         self.nodes.push(node);
         Ok(number)

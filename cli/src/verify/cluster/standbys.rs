@@ -15,11 +15,11 @@ impl Cluster<'_> {
     pub(super) fn declare_standby(&mut self, command: &Command) -> Result<(usize, usize)> {
         let upstream = self.upstream_of(command)?;
         let node = self.declare_node(command)?;
-        if let Some(name) = command.optional_text("name") {
+        if let Some(name) = command.optional_text("name").filter(|name| !name.is_empty()) {
             self.nodes[node].application_name = name.to_string();
         }
         if let Some(slot) = command.optional_text("slot") {
-            self.nodes[node].set("primary_slot_name", Some(slot))?;
+            self.nodes[node].set("primary_slot_name", slot)?;
         }
         self.point(node, upstream)?;
         Ok((node, upstream))
@@ -33,7 +33,7 @@ impl Cluster<'_> {
         let upstream = self.upstream_of(command)?;
         self.require_source(upstream)?;
         if let Some(slot) = command.optional_text("slot") {
-            self.change_slot(upstream, slot, true)?;
+            self.provide_slot(upstream, slot)?;
         }
         let (node, _) = self.declare_standby(command)?;
         self.back_up(node, upstream)?;
@@ -61,11 +61,7 @@ impl Cluster<'_> {
         let mut rewind = target.program("pg_rewind");
         let socket = self.nodes[source].socket_directory().display();
         rewind.args(["--no-sync", "--source-server", &format!("host={socket}")]);
-        let result = self.sandbox.run(&mut rewind);
-        if let Ok(output) | Err(Trouble::Refused(output)) = &result {
-            target.add_to_log(output)?;
-        }
-        result?;
+        target.add_to_log(&self.sandbox.run(&mut rewind)?)?;
         target.make_standby()?;
         self.point(node, source)
     }
@@ -125,6 +121,20 @@ impl Cluster<'_> {
         })
     }
 
+    /// A slot that was made for a standby beforehand will do, if it is valid and nobody uses it.
+    pub(super) fn provide_slot(&mut self, node: usize, slot: &str) -> Result<()> {
+        let query = format!(
+            "SELECT FROM pg_replication_slots
+              WHERE slot_name::text = {} AND NOT active AND wal_status <> 'lost'",
+            text_literal(slot)?
+        );
+        if self.nodes[node].ask(&query)?.is_empty() {
+            self.change_slot(node, slot, true)
+        } else {
+            Ok(())
+        }
+    }
+
     fn point(&mut self, node: usize, upstream: usize) -> Result<()> {
         let port = self.network.port(node, upstream, self.nodes[upstream].socket_directory())?;
         self.upstreams.insert(node, upstream);
@@ -144,7 +154,7 @@ impl Cluster<'_> {
             "{address} user={REPLICATOR}{node} sslmode=disable gssencmode=disable \
              application_name='{name}'"
         );
-        self.nodes[node].note("primary_conninfo", Some(&conninfo));
+        self.nodes[node].note("primary_conninfo", &conninfo);
         Ok(())
     }
 }

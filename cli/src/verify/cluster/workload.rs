@@ -27,6 +27,9 @@ impl Cluster<'_> {
             let limit = format_size(LARGEST_FILL);
             return Err(Trouble::Unsupported(format!("verify fills at most {limit} at a time")));
         }
+        if self.nodes[node].is_stalled() {
+            return Err(Trouble::Unsupported("a real fill hangs on a stalled disk".into()));
+        }
         let records = size.div_ceil(FILL_RECORD).max(1);
         let length = (size / records).saturating_sub(FILL_OVERHEAD);
         // Before version 17 only a commit flushes them.
@@ -48,6 +51,9 @@ impl Cluster<'_> {
             )));
         }
         self.nodes[node].require(&[State::Up])?;
+        if self.nodes[node].is_standby() {
+            return Err(Trouble::Declined("a standby takes no load".into()));
+        }
         self.loads.remove(&node);
         let socket = self.nodes[node].socket_directory();
         let script = socket.join("load.sql");

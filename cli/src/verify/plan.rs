@@ -128,7 +128,14 @@ fn lasts(run: &Run, condition: &Condition) -> bool {
 /// Runs further statements, and says whether none was refused.
 fn continue_with(run: &mut Run, lines: impl Into<Vec<Line>>) -> bool {
     let dialect = &walscope_core::postgres::DIALECT;
-    let rest = Scenario { dialect, title: None, seed: 0, lines: lines.into(), setup: 0 };
+    let rest = Scenario {
+        dialect,
+        title: None,
+        seed: 0,
+        lines: lines.into(),
+        setup: 0,
+        directions: Default::default(),
+    };
     run.next = 0;
     run.run_to(&rest, usize::MAX, u64::MAX);
     run.failure.is_none()

@@ -81,7 +81,7 @@ impl Cursor {
         let (Move::Event(to) | Move::Clock(to)) = planned else {
             let length = match planned {
                 Move::Stuck => Screen::MAX / 2,
-                _ if self.at > 0 && self.is_before_caption(scenario) => pace::REST,
+                _ if self.rests_at() > 0 && self.is_before_caption(scenario) => pace::REST,
                 _ => 0,
             };
             return Leg { planned, to: now, length, surplus: 0 };

@@ -1,0 +1,8 @@
+// npm run build
+
+import { setUpForBuilding } from './setup.js';
+
+setUpForBuilding();
+// These need the packages that the set-up installs.
+(await import('./wasm.js')).buildWasm();
+await (await import('./bundle.js')).bundle();

@@ -1,0 +1,45 @@
+// Running other programs, for the set-up, the build and the tests.
+
+import { spawnSync } from 'node:child_process';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const root = fileURLToPath(new URL('..', import.meta.url));
+
+/**
+ * Runs a command in the checkout. If it fails, so does this process.
+ * @param {string} command
+ * @param {...string} args
+ */
+export function run(command, ...args) {
+  // Its output goes to stderr, because `npm pack` reads a package's name from stdout.
+  const { status, error } = spawnSync(command, args, { cwd: root, stdio: ['ignore', 2, 2] });
+  if (status !== 0) fail(`${[command, ...args].join(' ')} failed${error ? `: ${error.message}` : ''}`);
+}
+
+/**
+ * What a command prints, or the empty text if it is missing or fails.
+ * @param {string} command
+ * @param {...string} args
+ */
+export function output(command, ...args) {
+  const { status, stdout } = spawnSync(command, args, { cwd: root, encoding: 'utf8' });
+  return status === 0 ? stdout.trim() : '';
+}
+
+/** @param {string} command */
+export const has = (command) => output(command, '--version') !== '';
+
+/** @param {string} directory */
+export function putFirstOnPath(directory) {
+  process.env.PATH = directory + path.delimiter + process.env.PATH;
+}
+
+/**
+ * @param {string} message
+ * @returns {never}
+ */
+export function fail(message) {
+  console.error(`walscope: ${message}`);
+  process.exit(1);
+}

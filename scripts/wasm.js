@@ -1,0 +1,38 @@
+// Compiles the core into build/: the wasm, its glue and its types.
+
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { transformSync } from 'esbuild';
+import { TARGET } from './setup.js';
+import { has, output, root, run } from './shell.js';
+
+const built = (/** @type {string} */ name) => path.join(root, 'build', name);
+
+export function buildWasm() {
+  run('cargo', 'build', '-p', 'walscope-core', '--lib', '--profile', 'wasm', '--target', TARGET);
+  const target = JSON.parse(output('cargo', 'metadata', '--no-deps', '--format-version', '1')).target_directory;
+  const compiled = path.join(target, TARGET, 'wasm', 'walscope_core.wasm');
+  const last = statSync(built('packed.js'), { throwIfNoEntry: false });
+  if (last && last.mtimeMs > statSync(compiled).mtimeMs) return;
+
+  const naming = ['--out-dir', built(''), '--out-name', 'core', '--omit-default-module-path'];
+  run('wasm-bindgen', compiled, '--target', 'web', '--remove-name-section', '--remove-producers-section', ...naming);
+  if (has('wasm-opt')) {
+    const features = ['bulk-memory', 'nontrapping-float-to-int', 'sign-ext', 'reference-types', 'multivalue'];
+    const enabled = features.map((feature) => `--enable-${feature}`);
+    run('wasm-opt', '-Os', ...enabled, built('core_bg.wasm'), '-o', built('core_bg.wasm'));
+  } else {
+    console.error('wasm-opt is not on PATH, so the wasm is a little larger than it could be.');
+  }
+
+  // The glue keeps its instance in module variables. Inside a function, each call has its own.
+  const { code } = transformSync(readFileSync(built('core.js'), 'utf8'), { format: 'iife', globalName: 'glue' });
+  writeFileSync(built('glue.js'), `export function createGlue() {\n${code}\nreturn glue;\n}\n`);
+  writeFileSync(built('glue.d.ts'), "export function createGlue(): typeof import('./core.js');\n");
+
+  // Base64 of gzip is much smaller on the wire than gzip of base64.
+  const packed = gzipSync(readFileSync(built('core_bg.wasm')), { level: 9 }).toString('base64');
+  writeFileSync(built('packed.d.ts'), 'export const packedWasm: string;\n');
+  writeFileSync(built('packed.js'), `export const packedWasm = '${packed}';\n`);
+}

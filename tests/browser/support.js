@@ -1,0 +1,95 @@
+// What the browser tests share. Everything is opened from file://, as a double click would.
+
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { test as base, expect } from '@playwright/test';
+
+export { expect };
+
+export const fileUrl = (file) => pathToFileURL(path.resolve(file)).href;
+
+/** Every test also fails on an uncaught error, and on a request to another host. */
+export const test = base.extend({
+  page: async ({ page }, use) => {
+    const faults = [];
+    page.on('pageerror', (error) => faults.push(error.stack ?? error.message));
+    page.on('request', (request) => {
+      if (!/^(file:|data:|blob:|about:|http:\/\/(127\.0\.0\.1|localhost):)/.test(request.url()))
+        faults.push(request.url());
+    });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+/** Opens the full page. */
+export async function openPage(page, fragment = '') {
+  await page.goto(fileUrl('index.html') + fragment);
+  await page.locator('wal-scope .stage').first().waitFor();
+}
+
+/** Writes a page that has the embed script and `body`, and opens it. */
+export async function openHost(page, body) {
+  const file = test.info().outputPath('host.html');
+  mkdirSync(path.dirname(file), { recursive: true });
+  const script = `<script src="${fileUrl('dist/walscope.js')}"></script>`;
+  writeFileSync(file, `<!doctype html><html lang="en"><meta charset="utf-8"><body style="margin:0">${script}${body}`);
+  await page.goto(fileUrl(file));
+  await page.evaluate(() => Promise.all([...document.querySelectorAll('wal-scope')].map((element) => element.ready)));
+}
+
+/** Gives the page's element a scenario, whose statements `;` may separate. */
+export const load = (page, statements) =>
+  page.locator('wal-scope').evaluate(
+    (element, text) => {
+      element.scenario = text;
+    },
+    `${statements.replaceAll(/;\s*/g, '\n')}\n`,
+  );
+
+export const snapshot = (page) => page.locator('wal-scope').evaluate((element) => element.snapshot());
+export const scenario = (page) => page.locator('wal-scope').evaluate((element) => element.scenario);
+export const node = (page, name) => page.locator(`.node[data-node="${name}"]`);
+export const client = (page, name) => page.locator(`.client[data-client="${name}"]`);
+export const link = (page, ends) => page.locator(`.link[data-link="${ends}"]`);
+
+/** Opens a node's menu with the mouse, and picks a statement from it. */
+export async function choose(page, name, statement) {
+  await node(page, name)
+    .locator('.card')
+    .click({ position: { x: 12, y: 12 } });
+  await page.locator(`[data-statement="${statement}"]`).click();
+}
+
+/** The texts of the stage that overlap another text, or stick out of it. */
+export const overlaps = (page) =>
+  page.locator('.stage').evaluateAll((stages) =>
+    stages.flatMap((stage) => {
+      const outer = stage.getBoundingClientRect();
+      const drawn = [...stage.querySelectorAll('text')].filter(
+        (text) => text.textContent && !text.closest('.overlay, .removed'),
+      );
+      // A line's box is taller than its letters.
+      const boxes = drawn.map((text) => {
+        const { left, right, top, bottom, height } = text.getBoundingClientRect();
+        return {
+          words: text.textContent,
+          left: left + 1,
+          right: right - 1,
+          top: top + height * 0.2,
+          bottom: bottom - height * 0.2,
+        };
+      });
+      const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+      const outside = (a) =>
+        a.left < outer.left || a.right > outer.right || a.top < outer.top || a.bottom > outer.bottom;
+      return boxes.flatMap((a, index) => [
+        ...(outside(a) ? [`${a.words} is outside`] : []),
+        ...boxes
+          .slice(index + 1)
+          .filter((b) => meet(a, b))
+          .map((b) => `${a.words} / ${b.words}`),
+      ]);
+    }),
+  );

@@ -1,0 +1,3 @@
+// The entry of dist/walscope.js.
+
+import './element.js';

@@ -1,0 +1,54 @@
+// One sentence for what has just happened, where the scenario has no caption of its own.
+
+/** @import { Happening, Losses, Snapshot } from '#core' */
+/** @import { Wording } from './wording.js' */
+
+/**
+ * The most particular wording that the catalogue has for these happenings, which are of one kind.
+ * @type {(t: Wording, snapshot: Snapshot, happenings: Happening[]) => string}
+ */
+export function tell(t, { scene, model }, happenings) {
+  const last = happenings.at(-1);
+  if (!last) return '';
+  const { kind, word, chip, peer, client } = last;
+  const numbers = happenings.flatMap((happening) => happening.chip?.number ?? []);
+  const names = [...new Set(happenings.flatMap((happening) => happening.client_name ?? []))];
+  const shapes = [
+    numbers.length > 1 && 'many',
+    !chip && 'nochip',
+    peer === undefined && 'nopeer',
+    client === undefined && 'noclient',
+  ];
+  const stems = [`fact.${model}.${kind}.${word}`, `fact.${model}.${kind}`, `fact.${kind}.${word}`, `fact.${kind}`];
+  const keys = stems.flatMap((stem) => [...shapes.filter(Boolean).map((shape) => `${stem}.${shape}`), stem]);
+  const key = keys.find(t.has);
+  const node = scene.nodes[last.node];
+  return !key
+    ? ''
+    : t(key, {
+        node: node?.name,
+        timeline: node?.timeline,
+        peer: peer === undefined ? '' : scene.nodes[peer]?.name,
+        client: t.list(names),
+        commit: t.list(numbers),
+        position: last.position,
+        word,
+        text: last.text,
+      });
+}
+
+/** `key` for one commit, and `key.many` for several. @type {(t: Wording, key: string, losses: Losses, values?: object) => string} */
+export function tellLosses(t, key, { count, first }, values = {}) {
+  if (count === 0) return t(`${key}.none`, values);
+  const commit = t.list(count > first.length ? [...first, t('list.more', { count: count - first.length })] : first);
+  return t(count > 1 ? `${key}.many` : key, { ...values, commit });
+}
+
+/** @type {(t: Wording, snapshot: Snapshot, interactive: boolean) => string} */
+export function narrate(t, snapshot, interactive) {
+  const kind = snapshot.latest[0]?.kind;
+  if (kind === 'fork' && snapshot.lost.count > 0 && snapshot.motions.length === 0) {
+    return tellLosses(t, 'narrator.lost', snapshot.lost);
+  }
+  return tell(t, snapshot, snapshot.latest) || (interactive && !kind ? t('narrator.invitation') : '');
+}

@@ -1,0 +1,3 @@
+// The entry of the full page.
+
+import '../element.js';

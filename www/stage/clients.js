@@ -1,0 +1,126 @@
+// Each client's card: its last commit, and what it has been told.
+
+import { nothing, svg } from 'lit';
+import { centre, clamp, round } from './geometry.js';
+import { button, chipWidth, drawChip, label, rect } from './shapes.js';
+import { wrap } from './text.js';
+
+/** @import { ClientView } from '#core' */
+/** @import { Box, Point } from './geometry.js' */
+/** @import { View } from './stage.js' */
+
+const BUSY = ['running', 'blocked', 'waiting', 'woken', 'parked'];
+/** @type {Record<string, string>} */
+const TONES = {
+  ok: 'ok',
+  woken: 'ok',
+  warned: 'wait',
+  waiting: 'wait',
+  blocked: 'wait',
+  parked: 'wait',
+  failed: 'bad',
+};
+
+/** @param {ClientView} client */
+export const isBusy = (client) => BUSY.includes(client.status);
+
+/** @type {(box: Box) => boolean} */
+const isLow = (box) => box.h < 60;
+
+/** Where its chip sits. @type {(box: Box) => Point} */
+export const chipPlace = (box) => ({ x: box.x + box.w - (isLow(box) ? 28 : 34), y: box.y + (isLow(box) ? 20 : 22) });
+
+/** @type {(view: View, client: ClientView) => { text: string, tone: string }} */
+function standing({ t, snapshot }, client) {
+  const { status, verb, chip, read, load } = client;
+  if (load) return { text: t('client.load', { commits: t.number(load.commits) }), tone: 'muted' };
+  // The model has answered, but the answer is still on its way across the stage.
+  const underway = snapshot.motions.find(
+    ({ happening, progress }) =>
+      happening.client === client.id &&
+      progress < 0.95 &&
+      ['insert', 'answer', 'release', 'drain', 'read'].includes(happening.kind),
+  );
+  if (underway) {
+    const woken = status === 'woken';
+    return { text: t(woken ? 'client.woken' : 'client.running'), tone: woken ? 'ok' : 'muted' };
+  }
+  if (chip && snapshot.lost.shown.includes(chip.number)) return { text: t('client.lost'), tone: 'bad' };
+  if (read && status === 'ok') return { text: `${read.key} = ${read.value ?? t('client.no_row')}`, tone: 'ink' };
+  const tone = TONES[status] ?? 'muted';
+  if (status === 'waiting' && client.queue) return { text: t('client.waits_for', { queue: client.queue }), tone };
+  if (status === 'woken') return { text: t(`client.ok.${verb}`, {}, 'client.ok'), tone };
+  return { text: t(`client.${status}.${verb}`, {}, `client.${status}`), tone };
+}
+
+/** @type {(view: View) => unknown} */
+export function drawClients(view) {
+  const { clients, more_clients: more } = view.snapshot.scene;
+  const boxes = view.layout.clients;
+  const last = boxes.at(-1);
+  return [
+    boxes.map((box, index) => drawClient(view, clients[index], index, box)),
+    more > 0 && last
+      ? label(view.t('client.more', { count: more }), last.x + 10, last.y + last.h + 9, { size: 15, classes: 'muted' })
+      : nothing,
+  ];
+}
+
+/** @type {(view: View, client: ClientView, index: number, box: Box) => unknown} */
+function drawClient(view, client, index, box) {
+  const { t, snapshot, layout } = view;
+  const { text, tone } = standing(view, client);
+  const low = isLow(box);
+  const node = client.node === undefined ? undefined : layout.nodes[client.node];
+  // A cord to a node further right would cross the cards in between, so there it is named instead.
+  const adjacent = node && node.x > box.x + box.w && node.x - box.x - box.w < 80;
+  const host = client.node === undefined || adjacent ? undefined : snapshot.scene.nodes[client.node].name;
+  const name = client.load ? t('client.load.name', client.load) : client.name;
+  const title = host ? t('client.on', { name, node: host }) : name;
+  const chipRoom = client.chip ? chipWidth(client.chip) + 12 : 0;
+  const quick = view.interactive && !low && !client.load;
+  const words = box.h > 100 && client.message ? wrap(client.message, box.w - 20, { size: 14 }, 3) : [];
+  const card = [
+    rect(box, `card client-card ${tone}`, 12),
+    label(title, box.x + 12, box.y + (low ? 12 : 22), {
+      size: low ? 17 : host ? 20 : 22,
+      classes: 'name',
+      width: box.w - 20 - chipRoom,
+    }),
+    label(text, box.x + 12, box.y + (low ? 29 : 53), {
+      size: low ? 16 : 19,
+      classes: `status strong ${tone}`,
+      width: box.w - 16 - (low ? chipRoom : quick ? 34 : 0),
+    }),
+    words.map((words, line) => label(words, box.x + 12, box.y + 73 + line * 14, { size: 14, classes: 'muted' })),
+    svg`<title>${client.message ?? ''}</title>`,
+  ];
+  const sending = snapshot.motions.some(
+    ({ happening, progress }) => happening.kind === 'insert' && happening.client === client.id && progress === 0,
+  );
+  const place = chipPlace(box);
+  return svg`<g class="client" data-client=${client.name} data-status=${client.status}>
+    ${adjacent ? cord(box, node) : nothing}
+    ${button(view, 'client', index, t('client.button', { name: title, status: text }), card)}
+    ${client.chip && !sending ? drawChip(view, client.chip, { ...place, x: place.x + 22 - chipWidth(client.chip) / 2 }, 'applied', 30) : nothing}
+    ${quick ? quickButton(view, client, index, { x: box.x + box.w - 21, y: box.y + 54 }) : nothing}
+  </g>`;
+}
+
+/** @type {(client: Box, node: Box) => unknown} */
+function cord(client, node) {
+  const [x, y] = [client.x + client.w, centre(client).y];
+  const [half, end] = [round((x + node.x) / 2), round(clamp(y, node.y + 20, node.y + node.h - 20))];
+  return svg`<path class="cord" d="M${round(x)} ${round(y)}C${half} ${round(y)} ${half} ${end} ${round(node.x)} ${end}" />`;
+}
+
+/** One press commits a row, or cancels the wait. @type {(view: View, client: ClientView, index: number, at: Point) => unknown} */
+function quickButton(view, client, index, { x, y }) {
+  if (isBusy(client) && view.snapshot.ticks) return nothing;
+  const action = isBusy(client) ? 'cancel' : 'commit';
+  const sign = isBusy(client) ? 'm-5 -5l10 10m0 -10l-10 10' : 'm-7 0h14m-7 -7v14';
+  const name = view.t(`client.${action}.button`, client);
+  const shapes = svg`<circle class="quick" cx=${round(x)} cy=${round(y)} r="13" />
+    <path class="sign" d="M${round(x)} ${round(y)}${sign}" /><title>${name}</title>`;
+  return button(view, action, index, name, shapes);
+}

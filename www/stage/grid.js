@@ -1,0 +1,204 @@
+// The log grid: a row for each node and a column for each position, so that lag is a short row
+// and a fork is an odd column.
+
+import { nothing, svg } from 'lit';
+import { centre, clamp, round } from './geometry.js';
+import { GRID } from './layout.js';
+import { chipText, fateClasses, hueClass, label, line, rect } from './shapes.js';
+import { fit, widthOf } from './text.js';
+
+/** @import { LogCell, LogRow } from '#core' */
+/** @import { Box } from './geometry.js' */
+/** @import { Stage } from './shapes.js' */
+/** @import { View } from './stage.js' */
+
+const NAMES = 96;
+const NOTES = 226;
+/** @type {Stage[]} */
+const STAGES = ['inserted', 'written', 'flushed', 'applied'];
+
+/** How many columns a stage of this shape shows. @param {number} aspect */
+export const columnsFor = (aspect) => (aspect < 1.35 ? 6 : 9);
+
+/** @typedef {{ x: (column: number) => number, pitch: number, area: Box }} Axis */
+
+/** One node's line. @type {(view: View, id: number) => Box | undefined} */
+export function rowBox({ layout: { grid, rowHeight } }, id) {
+  return grid && { x: grid.x + 8, y: grid.y + GRID.head + id * rowHeight, w: grid.w - 16, h: rowHeight - 4 };
+}
+
+/** @type {(view: View, box: Box) => unknown} */
+export function drawGrid(view, box) {
+  const { snapshot, layout, t } = view;
+  const { log, nodes } = snapshot.scene;
+  const columns = columnsFor(view.aspect);
+  const area = { x: box.x + NAMES, y: box.y, w: box.w - NAMES - (columns > 6 ? NOTES : 150), h: box.h };
+  const pitch = Math.min(area.w / columns, 112);
+  // When a new column pushes the window along, it slides.
+  const first = Math.max(0, log.first - clamp(snapshot.arrangement.columns - layout.columns, 0, 1));
+  const axis = { x: (/** @type {number} */ column) => area.x + (column - first) * pitch, pitch, area };
+  return svg`<g class="grid" role="img" aria-label=${t('grid.name')}>
+    ${rect(box, 'panel', 12)}
+    ${log.cells.length === 0 ? label(t('grid.empty'), centre(box).x, centre(box).y, { anchor: 'middle', classes: 'muted' }) : nothing}
+    ${drawPositions(view, axis)}
+    ${log.rows.map((row, id) => {
+      const place = /** @type {Box} */ (rowBox(view, id));
+      const size = place.h < 28 ? 19 : 22;
+      return svg`<g class="log-row" data-node=${nodes[id].name}>
+        ${label(nodes[id].name, place.x + 8, centre(place).y, { size, classes: nodes[id].role === 'down' ? 'name muted' : 'name', width: NAMES - 22 })}
+        ${row.cells.map((index) => drawCell(view, log.cells[index], row, axis, place))}
+        ${drawRemoved(view, row, axis, place)}
+        ${drawNote(view, row, id, axis, place)}
+      </g>`;
+    })}
+    ${drawMarkers(view, axis, box)}
+  </g>`;
+}
+
+/** The LSN at which each column ends, where every row agrees. @type {(view: View, axis: Axis) => unknown} */
+function drawPositions({ snapshot, parts, t }, { x, pitch, area }) {
+  const { cells, first } = snapshot.scene.log;
+  const agreed = cells.filter((cell) =>
+    cells.every((other) => other.column !== cell.column || other.position === cell.position),
+  );
+  const shown = agreed.filter((cell, index) => agreed.findIndex((other) => other.column === cell.column) === index);
+  const every = shown.some((cell) => widthOf(cell.position, { size: 15, mono: true }) > pitch - 10) ? 2 : 1;
+  return [
+    first > 0
+      ? label(t('grid.earlier', { count: first }), area.x - 12, area.y + 17, {
+          size: 15,
+          anchor: 'end',
+          classes: 'muted',
+        })
+      : nothing,
+    shown.map(({ column, position }) =>
+      parts.has('lsn') || (column + 1) % every || x(column + 1) < area.x + 80
+        ? nothing
+        : label(position, x(column + 1) - 5, area.y + 17, { size: 15, anchor: 'end', classes: 'mono muted' }),
+    ),
+  ];
+}
+
+/** @type {(view: View, cell: LogCell, row: LogRow, axis: Axis, place: Box) => unknown} */
+function drawCell(view, cell, row, { x, pitch }, place) {
+  const { column, chip, kind } = cell;
+  const box = { x: x(column), y: place.y, w: pitch - 5, h: place.h };
+  // How much of it has reached each stage. Only a folded cell can be part of the way.
+  const ends = [row.inserted, row.written, row.flushed, Math.min(row.applied, row.flushed)];
+  const parts = ends.map((end) => clamp(end - column, 0, 1));
+  const whole =
+    STAGES[
+      Math.max(
+        0,
+        parts.findLastIndex((part) => part >= parts[0] * 0.75),
+      )
+    ];
+  const layers = STAGES.flatMap((stage, index) =>
+    parts[index] > (parts[index + 1] ?? 0) ? [{ stage, part: parts[index] }] : [],
+  );
+  const lsn = view.parts.has('lsn');
+  const fate = fateClasses(view, chip?.number);
+  const sign = fate.includes('lost') ? '✕ ' : fate.includes('threatened') ? '! ' : '';
+  const name = chip ? chipText(chip) : '';
+  const text = lsn ? cell.position : view.t(`cell.${kind}`, { name, size: view.t.size(cell.bytes) }, name);
+  const size = lsn ? 15 : chip && text === name && place.h > 26 ? 20 : 18;
+  return svg`<g class="cell ${hueClass(cell.hue)}${chip ? '' : ' folded'}" data-commit=${chip?.number ?? nothing} data-stage=${whole}>
+    ${layers.map(({ stage, part }) => svg`<g class="chip ${stage}${fate}">${rect({ ...box, w: Math.max(box.w * part, 6) }, 'body', 6)}</g>`)}
+    <g class="chip ${whole}">
+      ${parts[0] > 0.7 ? label(sign + text, box.x + (box.w * parts[0]) / 2, centre(box).y, { size, anchor: 'middle', classes: lsn ? 'mono' : '', width: box.w }) : nothing}
+    </g>
+    <title>${cell.position}</title>
+  </g>`;
+}
+
+/** @type {(view: View, row: LogRow, axis: Axis, place: Box) => unknown} */
+function drawRemoved({ snapshot, t }, { retained }, { x }, place) {
+  const left = x(snapshot.scene.log.first);
+  const w = x(retained) - left - 3;
+  if (w < 4) return nothing;
+  return svg`<g class="removed">
+    ${rect({ x: left - 2, y: place.y - 2, w: w + 2, h: place.h + 4 }, 'veil', 6)}
+    ${w > 76 ? label(t('grid.removed'), left + w / 2, centre(place).y, { size: 18, anchor: 'middle', classes: 'muted' }) : nothing}
+    ${line({ x: left + w + 1, y: place.y - 1 }, { x: left + w + 1, y: place.y + place.h + 1 }, 'edge')}
+  </g>`;
+}
+
+/** What stands after a row's last cell. @type {(view: View, row: LogRow, id: number, axis: Axis, place: Box) => unknown} */
+function drawNote({ snapshot, t }, row, id, { x }, place) {
+  const { log, nodes } = snapshot.scene;
+  const node = nodes[id];
+  const holds = (/** @type {number[]} */ commits) =>
+    row.cells.some((index) => commits.includes(log.cells[index].chip?.number ?? 0));
+  const forked = nodes.some((other) => other.hue !== node.hue);
+  const [text, classes] = holds(snapshot.lost.shown)
+    ? [t('grid.lost'), 'strong bad']
+    : holds(snapshot.threatened?.shown ?? [])
+      ? [t('grid.threatened'), 'strong wait']
+      : row.strayed
+        ? [t('grid.strayed'), 'strong wait']
+        : [forked ? t(`grid.timeline.${snapshot.model}`, node, 'grid.timeline') : '', `strong ${hueClass(node.hue)}`];
+  const left = x(log.first + row.cells.length) + 8;
+  return (
+    text &&
+    label(text, left, centre(place).y, { size: 19, classes: `note ${classes}`, width: place.x + place.w - left })
+  );
+}
+
+/** Forks, the confirmed position and slots: each a line or a pin, with its name in the foot. @type {(view: View, axis: Axis, box: Box) => unknown} */
+function drawMarkers(view, { x, area }, box) {
+  const { t, snapshot } = view;
+  const { log } = snapshot.scene;
+  const [top, foot] = [box.y + GRID.head - 4, box.y + box.h - GRID.foot];
+  const growing = snapshot.motions.find(({ happening }) => happening.kind === 'fork');
+  const forks = log.forks.map((fork) => ({
+    at: x(fork.column) - 2.5,
+    text: t(`grid.fork.${fork.cause}`, fork),
+    classes: `fork ${hueClass(fork.hue)}`,
+    part: growing?.happening.position === fork.position ? clamp(growing.progress * 2, 0, 1) : 1,
+    y: undefined,
+  }));
+  const confirmed = (log.confirmed && log.confirmed.column >= log.first ? [log.confirmed] : []).map(
+    ({ column, word }) => ({
+      at: x(column) - 2.5,
+      text: t(`grid.confirmed.${word}`),
+      classes: 'confirmed ok',
+      part: 1,
+      y: undefined,
+    }),
+  );
+  const pins = log.rows.flatMap((row, id) =>
+    row.pins.map((pin) => ({
+      at: x(Math.max(pin.column, log.first)) - 2.5,
+      text: t('grid.slot', { name: fit(pin.name, 150, { size: 18 }), status: pin.status }),
+      classes: `pin ${{ reserved: 'ink', extended: 'wait' }[pin.status] ?? 'bad'}`,
+      part: 1,
+      y: rowBox(view, id)?.y,
+    })),
+  );
+  const markers = [...forks, ...confirmed, ...pins]
+    .filter(({ at }) => at <= area.x + area.w + 4)
+    .sort((a, b) => a.at - b.at);
+  // Names give way to the right, and the legend has what is left.
+  let free = box.x + 12;
+  const drawn = markers.map(({ at, text, classes, part, y }) => {
+    const w = widthOf(text, { size: 18 });
+    const left = Math.max(free, at - w / 2);
+    free = left + w + 18;
+    const shape =
+      y === undefined
+        ? line({ x: at, y: top }, { x: at, y: top + (foot + 2 - top) * part }, 'stroke')
+        : svg`<path class="head" d="M${round(at)} ${round(y + 12)}l-8 -16h16z" />${line({ x: at, y }, { x: at, y: foot + 2 }, 'thread')}`;
+    const name = left + w < box.x + box.w ? label(text, left, foot + 15, { size: 18, classes: 'strong' }) : nothing;
+    return svg`<g class="marker ${classes}">${shape}${name}</g>`;
+  });
+  return [drawn, free < box.x + box.w - 390 ? drawLegend(view, box.x + box.w - 384, foot + 15) : nothing];
+}
+
+/** @type {(view: View, x: number, y: number) => unknown} */
+const drawLegend = ({ t, snapshot }, x, y) =>
+  STAGES.slice(1).map(
+    (stage, index) => svg`<g class="legend">
+      <g class="chip hue-0 ${stage}">${rect({ x: x + index * 128, y: y - 9, w: 26, h: 18 }, 'body', 5)}</g>
+      ${label(t(`legend.${stage}.${snapshot.model}`, {}, `legend.${stage}`), x + index * 128 + 32, y, { size: 18, classes: 'muted', width: 94 })}
+    </g>`,
+  );

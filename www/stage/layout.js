@@ -1,0 +1,167 @@
+// Where everything stands: clients on the left, then each tree of nodes from its primary
+// rightwards, and the log grid below. If that needs more room, the whole picture is scaled down.
+
+import { blend, clamp, ease, lerp } from './geometry.js';
+
+/** @import { Arrangement, Moving } from '#core' */
+/** @import { Box } from './geometry.js' */
+
+/**
+ * @typedef {object} Layout
+ * @property {number} width
+ * @property {number} height
+ * @property {Box[]} nodes
+ * @property {Box[]} clients
+ * @property {Box | undefined} grid
+ * @property {number} rowHeight of the grid
+ * @property {number} columns how many the whole grid has; a fraction while it scrolls
+ */
+
+const MARGIN = 20;
+const GAP = 12;
+/** The stage's own size at 1280x720, where one unit is one pixel. */
+const USUAL = { width: 1280, height: 540 };
+const CARD = { tall: 302, root: 142, follower: 116, compact: 48, rows: 58 };
+export const GRID = { head: 30, foot: 32 };
+/** A stage narrower than this has its clients on top. */
+const UPRIGHT = 1.35;
+
+const WIDE = { client: 216, clientGap: 52, root: 400, link: 290, follower: 280 };
+const NARROW = { client: 200, clientGap: 24, root: 340, link: 140, follower: 224 };
+
+/** Whether a card is too low for anything but one line. @param {Box} box */
+export const isCompact = (box) => box.h < 90;
+
+/** The room at the foot of a card for its rows. @type {(box: Box, parts: Set<string>) => number} */
+export const rowsHeight = (box, parts) => (parts.has('rows') && box.h > 160 ? CARD.rows : 0);
+
+/**
+ * Each node's followers, and the nodes that head a tree. Standbys can follow each other in a
+ * circle; the first of them then heads it.
+ * @param {Arrangement} arrangement
+ */
+function forest({ places }) {
+  /** @type {number[][]} */
+  const children = places.map(() => []);
+  const roots = [];
+  for (const [id, { upstream }] of places.entries()) {
+    let above = upstream;
+    for (let hops = 0; above !== undefined && above > id && hops < places.length; hops++) {
+      above = places[above].upstream;
+    }
+    if (upstream === undefined || above === id) roots.push(id);
+    else children[upstream].push(id);
+  }
+  /** @type {(id: number) => number} */
+  const depth = (id) => Math.max(0, ...children[id].map((child) => 1 + depth(child)));
+  return { roots, children, depth: Math.max(0, ...roots.map(depth)) };
+}
+
+/** @type {(values: number[], gap: number) => number} */
+const stacked = (values, gap) => values.reduce((sum, value) => sum + value + gap, -gap);
+
+/** @type {(arrangement: Arrangement, parts: Set<string>, aspect: number) => Layout} */
+function arrange(arrangement, parts, aspect) {
+  const { places } = arrangement;
+  const { roots, children, depth } = forest(arrangement);
+  const upright = aspect < UPRIGHT;
+  const size = depth > 1 || upright ? NARROW : WIDE;
+  const compact = children.filter((below) => below.length === 0).length > (upright ? 5 : 3);
+  const gap = compact ? 6 : GAP;
+
+  const heights = places.map(({ upstream, tall }) => {
+    const rows = parts.has('rows') ? CARD.rows : 0;
+    if (tall && parts.has('queues')) return CARD.tall + rows;
+    if (upstream !== undefined) return compact ? CARD.compact : CARD.follower + rows;
+    return compact && roots.length > 3 ? CARD.compact : CARD.root + rows;
+  });
+  /** @type {(id: number) => number} */
+  const band = (id) => Math.max(heights[id], stacked(children[id].map(band), gap));
+  const treesHeight = stacked(roots.map(band), GAP);
+
+  const clientCount = parts.has('clients') ? arrangement.clients : 0;
+  const clientHeight = clientCount > 4 ? 40 : parts.has('rows') && clientCount < 4 ? 112 : 72;
+  const perRow = upright ? 3 : 1;
+  const clientsHeight = Math.ceil(clientCount / perRow) * (clientHeight + 6);
+  const [beside, above] = upright || !clientCount ? [0, clientsHeight] : [size.client + size.clientGap, 0];
+
+  const rowHeight = places.length > 5 ? 27 : places.length > 3 ? 34 : 42;
+  const gridHeight = parts.has('log') ? GRID.head + places.length * rowHeight + GRID.foot : 0;
+  const below = gridHeight ? gridHeight + GAP : 0;
+  const neededHeight = 2 * GAP + above + Math.max(treesHeight, beside ? clientsHeight : 0) + below;
+  const neededWidth = 2 * MARGIN + beside + size.root + Math.max(depth, 1) * (size.link + size.follower);
+  const width = Math.max(
+    neededWidth,
+    neededHeight * aspect,
+    upright ? 0 : Math.min(USUAL.width, USUAL.height * aspect),
+  );
+  const height = Math.min(width / aspect, neededHeight * 1.5);
+  const area = { y: GAP + above, h: height - 2 * GAP - above - below };
+
+  // Spare width goes to the links, and spare height between the cards.
+  const spare = width - neededWidth;
+  const link = size.link + Math.min(spare, 260) / Math.max(depth, 1);
+  const left = MARGIN + (spare - Math.min(spare, 260)) / 2;
+  /** @type {Box[]} */
+  const nodes = [];
+  /** @type {(ids: number[], x: number, top: number, room: number, isRoot: boolean) => void} */
+  const place = (ids, x, top, room, isRoot) => {
+    const least = isRoot ? GAP : gap;
+    const extra = (room - stacked(ids.map(band), least)) / ids.length;
+    let y = top;
+    for (const id of ids) {
+      const [own, w] = [band(id) + extra, isRoot ? size.root : size.follower];
+      const h = heights[id] >= CARD.tall ? Math.min(own, heights[id] + 30) : heights[id];
+      nodes[id] = { x, y: y + (own - h) / 2, w, h };
+      const spread = Math.min(own, Math.max(h, band(id) + 60));
+      place(children[id], x + w + link, y + (own - spread) / 2, spread, false);
+      y += own + least;
+    }
+  };
+  place(roots, left + beside, area.y, area.h, true);
+
+  const pitch = upright ? clientHeight + 6 : clamp(area.h / clientCount, clientHeight + 6, clientHeight + 30);
+  const clientWidth = upright ? (width - 2 * MARGIN + 8) / perRow - 8 : size.client;
+  const top = upright ? GAP : area.y + (area.h - pitch * clientCount + pitch - clientHeight) / 2;
+  const clients = Array.from({ length: clientCount }, (_, index) => ({
+    x: upright ? MARGIN + (index % perRow) * (clientWidth + 8) : left,
+    y: top + Math.floor(index / perRow) * pitch,
+    w: clientWidth,
+    h: clientHeight,
+  }));
+  const grid = { x: MARGIN, y: height - GAP - gridHeight, w: width - 2 * MARGIN, h: gridHeight };
+  return {
+    width,
+    height,
+    nodes,
+    clients,
+    grid: gridHeight ? grid : undefined,
+    rowHeight,
+    columns: arrangement.columns,
+  };
+}
+
+/**
+ * The layout of one frame. While the arrangement changes, it lies between the old and the new.
+ * @param {{ arrangement: Arrangement, moving: Moving | undefined }} snapshot
+ * @param {Set<string>} parts
+ * @param {number} aspect the stage's width over its height
+ * @returns {Layout}
+ */
+export function layOut({ arrangement, moving }, parts, aspect) {
+  const to = arrange(arrangement, parts, aspect);
+  if (!moving) return to;
+  const from = arrange(moving.from, parts, aspect);
+  const part = ease(moving.progress);
+  /** @type {(old: Box[], boxes: Box[]) => Box[]} */
+  const moved = (old, boxes) => boxes.map((box, index) => blend(old[index] ?? box, box, part));
+  return {
+    width: lerp(from.width, to.width, part),
+    height: lerp(from.height, to.height, part),
+    nodes: moved(from.nodes, to.nodes),
+    clients: moved(from.clients, to.clients),
+    grid: to.grid && blend(from.grid ?? to.grid, to.grid, part),
+    rowHeight: Math.min(from.rowHeight, to.rowHeight),
+    columns: lerp(from.columns, to.columns, part),
+  };
+}

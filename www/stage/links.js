@@ -1,0 +1,193 @@
+// A link: WAL travels along its upper lane, and replies come back along the lower.
+
+import { nothing, svg } from 'lit';
+import { repeat } from 'lit/directives/repeat.js';
+import { around, between, centre, clamp, round } from './geometry.js';
+import { isCompact } from './layout.js';
+import { button, chipText, chipWidth, cross, drawChip, label, line, rect } from './shapes.js';
+import { widthOf, wrap } from './text.js';
+
+/** @import { LinkView, Parcel } from '#core' */
+/** @import { Box, Point } from './geometry.js' */
+/** @import { View } from './stage.js' */
+
+/** @typedef {{ from: Point, to: Point, apart: number, scale: number }} Route `apart`: from the middle to each lane */
+
+/**
+ * The way from one card to another. Between cards of one column it runs up or down.
+ * @type {(view: View, fromId: number, toId: number) => Route}
+ */
+export function route({ layout }, fromId, toId) {
+  const [a, b] = [layout.nodes[fromId], layout.nodes[toId]];
+  const [apart, scale] = isCompact(b) ? [11, 0.66] : [21, 1];
+  const [ya, yb] = [centre(a).y, centre(b).y];
+  if (Math.abs(a.x - b.x) < Math.min(a.w, b.w)) {
+    const [x, down] = [Math.min(a.x + a.w, b.x + b.w) - 60, ya < yb];
+    return { from: { x, y: down ? a.y + a.h : a.y }, to: { x, y: down ? b.y : b.y + b.h }, apart: 0, scale };
+  }
+  const reach = Math.max(a.h / 2 - apart - 14, 0);
+  const off = yb - ya;
+  // Beyond the card's height the starts close up, and do not all meet in its corner.
+  const y = ya + (Math.abs(off) <= reach * 0.7 ? off : Math.sign(off) * reach * (1 - (0.21 * reach) / Math.abs(off)));
+  const rightwards = a.x < b.x;
+  return { from: { x: rightwards ? a.x + a.w : a.x, y }, to: { x: rightwards ? b.x : b.x + b.w, y: yb }, apart, scale };
+}
+
+/** The ends of one lane, in the direction of travel. @type {(route: Route, back: boolean) => [Point, Point]} */
+export function lane({ from, to, apart }, back) {
+  /** @type {(point: Point) => Point} */
+  const shift = ({ x, y }) => ({ x, y: y + (back ? apart : -apart) });
+  return back ? [shift(to), shift(from)] : [shift(from), shift(to)];
+}
+
+/** @type {(from: Point, to: Point, classes: string) => unknown} */
+function arrowhead(from, to, classes) {
+  const angle = round((Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI);
+  return svg`<path class=${classes} d="M-13 -7L-2 0L-13 7" transform="translate(${round(to.x)} ${round(to.y)}) rotate(${angle})" />`;
+}
+
+/** @type {(view: View, link: LinkView, index: number) => unknown} */
+export function drawLink(view, link, index) {
+  const { t, snapshot } = view;
+  const way = route(view, link.from, link.to);
+  const [upstream, follower] = [snapshot.scene.nodes[link.from], snapshot.scene.nodes[link.to]];
+  const cut = link.cut !== undefined;
+  const state = cut ? 'cut' : link.state;
+  const [out, back] = [lane(way, false), lane(way, true)];
+  const wires =
+    state === 'open'
+      ? [line(...out, 'wire'), arrowhead(...out, 'wire'), line(...back, 'wire back'), arrowhead(...back, 'wire back')]
+      : line(way.from, way.to, 'wire broken');
+  const hit = svg`<path class="hit" stroke-width=${way.apart * 2 + 22} d="M${round(way.from.x)} ${round(way.from.y)}L${round(way.to.x)} ${round(way.to.y)}" />`;
+  const name = t(cut ? 'link.heal' : 'link.cut', { from: upstream.name, to: follower.name });
+  const notice = follower.notice && way.apart > 0 ? follower.notice : undefined;
+  return svg`<g class="link" data-link="${upstream.name} ${follower.name}" data-state=${state}>
+    ${button(view, 'link', index, name, [hit, wires, svg`<title>${name}</title>`])}
+    <g class="inside">
+      ${link.flow ? [drawFlow(view, out, upstream.hue), drawFlow(view, back, undefined)] : nothing}
+      ${link.cut !== undefined && !notice ? drawCut(view, way, link.cut) : nothing}
+      ${notice ? drawNotice(view, link, way, notice) : [drawLane(view, link, way, false), drawLane(view, link, way, true)]}
+    </g>
+  </g>`;
+}
+
+/** Traffic too dense to draw. @type {(view: View, lane: [Point, Point], hue: number | undefined) => unknown} */
+const drawFlow = ({ snapshot }, [from, to], hue) =>
+  svg`<path class="flow ${hue === undefined ? 'ok' : `hue-${hue % 6}`}" stroke-dashoffset=${round(-(snapshot.playhead / 12) % 22)}
+    d="M${round(from.x)} ${round(from.y)}L${round(to.x)} ${round(to.y)}" />`;
+
+/** @type {(view: View, route: Route, age: number) => unknown} */
+function drawCut({ t, snapshot }, { from, to, scale }, age) {
+  const at = between(from, to, 0.62);
+  const wide = Math.abs(to.x - from.x) > 220;
+  const text = wide ? t('link.cut_ago', { age: t.duration(age, snapshot.ticks) }) : t('link.is_cut');
+  return [
+    cross(at, 12 * scale, 'cut'),
+    scale < 1 ? nothing : label(text, at.x, at.y + 32, { anchor: 'middle', classes: 'strong bad halo' }),
+  ];
+}
+
+/** The server's own words, pointing at the node that logged them. @type {(view: View, link: LinkView, route: Route, words: string) => unknown} */
+function drawNotice(view, link, { from, to }, words) {
+  const follower = view.layout.nodes[link.to];
+  const w = Math.max(Math.abs(to.x - from.x) - 30, 110);
+  const size = isCompact(follower) || w < 200 ? 15 : 18;
+  const lines = wrap(words, w - 18, { size }, Math.floor((follower.h - 6) / (size + 3)));
+  const h = lines.length * (size + 3) + 12;
+  const box = { x: to.x - 12 - w, y: to.y - h / 2, w, h };
+  const tone = view.snapshot.scene.nodes[link.to].outage?.cause === 'rewound' ? 'wait' : 'bad';
+  return svg`<g class="notice ${tone}">
+    ${rect(box, 'bubble', 10)}
+    <path class="tip" d="M${round(to.x - 12)} ${round(to.y - 8)}l11 8l-11 8" />
+    ${lines.map((text, index) => label(text, box.x + 9, box.y + 6 + (index + 0.5) * (size + 3), { size, classes: 'ink' }))}
+    <title>${words}</title>
+  </g>`;
+}
+
+/** What a reply tells that the one before it did not. @type {(view: View, parcel: Parcel) => string} */
+function pillText({ t }, { kind, report }) {
+  const news = report.some((item) => item.news) ? report.filter((item) => item.news) : report;
+  const said = news.map(
+    ({ word, mark }) => `${t(`report.${word}`, {}, word)} ${mark.chip ? chipText(mark.chip) : mark.position}`,
+  );
+  return said.join(' · ') || t(`parcel.${kind}`, {}, kind);
+}
+
+/** @type {(view: View, parcel: Parcel) => number} */
+function parcelWidth(view, parcel) {
+  if (parcel.kind === 'signal') return 12;
+  if (parcel.kind === 'bulk') return 30;
+  if (parcel.kind !== 'wal' || parcel.chips.length === 0) return widthOf(pillText(view, parcel), { size: 19 }) + 24;
+  return parcel.chips.reduce((sum, chip) => sum + chipWidth(chip) + 2, parcel.more ? 42 : 0);
+}
+
+/** @type {(view: View, link: LinkView, route: Route, back: boolean) => unknown} */
+function drawLane(view, link, way, back) {
+  const parcels = link.parcels.filter((parcel) => parcel.back === back);
+  const broken = link.cut !== undefined;
+  const [from, to] = lane(broken ? { ...way, apart: 0 } : way, back);
+  const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+  // What a cut holds piles up in front of it.
+  let limit = broken ? length * (back ? 0.38 : 0.62) - 20 : length - 4;
+  const placed = parcels.flatMap((parcel) => {
+    const w = parcelWidth(view, parcel) * way.scale;
+    const wanted = broken && parcel.progress < 1 ? limit : w + 4 + parcel.progress * (length - w - 8);
+    const front = parcel.kind === 'signal' ? wanted : Math.min(wanted, limit);
+    // One that would still be inside its sender's card waits to come out.
+    if (front < w * 0.75) return [];
+    if (parcel.kind !== 'signal') limit = front - w - 4;
+    return [{ parcel, at: between(from, to, clamp((front - w / 2) / length, 0, 1)) }];
+  });
+  const named = placed.find(({ parcel }) => parcel.kind !== 'signal');
+  const hue = view.snapshot.scene.nodes[link.from].hue;
+  return repeat(
+    placed,
+    ({ parcel }) => parcel.id,
+    (
+      item,
+    ) => svg`<g class="parcel" data-kind=${item.parcel.kind} transform="translate(${round(item.at.x)} ${round(item.at.y)}) scale(${way.scale})">
+      ${drawParcel(view, item.parcel, hue)}
+      ${item === named && way.scale === 1 && !(broken && back) ? drawPosition(item.parcel) : nothing}
+    </g>`,
+  );
+}
+
+const ORIGIN = { x: 0, y: 0 };
+
+/** @type {(parcel: Parcel) => unknown} */
+function drawPosition({ position, report, back }) {
+  const text = position ?? report.find((item) => item.news)?.mark.position ?? '';
+  return label(text, 0, back ? 28 : -29, { size: 16, anchor: 'middle', classes: 'mono muted halo' });
+}
+
+/** @type {(text: string, middle: Point, classes: string) => unknown} */
+export const pill = (text, middle, classes) => svg`<g class="pill ${classes}">
+  ${rect(around(middle, widthOf(text, { size: 19 }) + 24, 32), 'body', 16)}
+  ${label(text, middle.x, middle.y, { size: 19, anchor: 'middle', classes: 'strong' })}
+</g>`;
+
+/** @type {(view: View, parcel: Parcel, hue: number) => unknown} */
+function drawParcel(view, parcel, hue) {
+  if (parcel.kind === 'signal') return svg`<circle class="speck" r="5" />`;
+  if (parcel.kind === 'bulk') return rect(around(ORIGIN, 28, 28), `bulk hue-${hue % 6}`, 4);
+  if (parcel.kind !== 'wal' || parcel.chips.length === 0) {
+    return pill(pillText(view, parcel), ORIGIN, parcel.back ? 'ok' : `hue-${hue % 6}`);
+  }
+  // The oldest is foremost.
+  let x = parcelWidth(view, parcel) / 2;
+  const more = parcel.more
+    ? label(`+${parcel.more}`, x, 0, { size: 18, anchor: 'end', classes: 'strong halo' })
+    : nothing;
+  x -= parcel.more ? 42 : 0;
+  const chips = parcel.chips.map((chip) => {
+    x -= chipWidth(chip) + 2;
+    return drawChip(view, chip, { x: x + 1 + chipWidth(chip) / 2, y: 0 });
+  });
+  return [more, chips];
+}
+
+/** The room that a link takes, for `point`. @type {(route: Route) => Box} */
+export function routeBox({ from, to, apart }) {
+  const [x, y] = [Math.min(from.x, to.x), Math.min(from.y, to.y)];
+  return { x: x + 10, y: y - apart - 22, w: Math.abs(to.x - from.x) - 20, h: Math.abs(to.y - from.y) + 2 * apart + 44 };
+}

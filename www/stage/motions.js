@@ -1,0 +1,144 @@
+// What is drawn over the rest: the happening that is being shown, and a lesson's pointers.
+
+import { nothing, svg } from 'lit';
+import { chipPlace } from './clients.js';
+import { around, between, centre, clamp, ease, grow, round } from './geometry.js';
+import { rowBox } from './grid.js';
+import { lane, pill, route, routeBox } from './links.js';
+import { bodyOf, kindOf } from './nodes.js';
+import { CHIP, chipText, drawChip, hueClass, label, rect } from './shapes.js';
+import { widthOf } from './text.js';
+
+/** @import { Happening, Motion, Pointer } from '#core' */
+/** @import { Box, Point } from './geometry.js' */
+/** @import { View } from './stage.js' */
+
+const BAD = ['down', 'cut', 'refused', 'start_failed', 'slot_lost', 'sender_timeout', 'receiver_timeout', 'stall'];
+const ON_A_LINK = ['cut', 'heal', 'sender_timeout', 'receiver_timeout', 'follow'];
+
+/** A named place on a node's card, or else the whole card. @type {(view: View, id: number, name: string) => Box} */
+function spot(view, id, name) {
+  const node = view.snapshot.scene.nodes[id];
+  return (node.role === 'down' ? undefined : kindOf(node).spot(node, bodyOf(view, id), name)) ?? view.layout.nodes[id];
+}
+
+/** @type {(view: View, happening: Happening) => Box | undefined} */
+const clientBox = ({ snapshot, layout }, { client }) =>
+  client === undefined ? undefined : layout.clients[snapshot.scene.clients.findIndex(({ id }) => id === client)];
+
+/** Where a chip sets out for its client's side: off the stage, if clients do not show. @type {(view: View, happening: Happening) => Point} */
+function home(view, happening) {
+  const [box, node] = [clientBox(view, happening), view.layout.nodes[happening.node]];
+  return box ? chipPlace(box) : { x: node.x - 30, y: centre(node).y };
+}
+
+/** A chip in flight, with the way that it has come. @type {(view: View, motion: Motion, from: Point, to: Point, tone: string) => unknown} */
+function flight(view, { happening, progress }, from, to, tone) {
+  const part = ease(progress);
+  const bend = { x: (from.x + to.x) / 2, y: Math.min(from.y, to.y) - (Math.abs(from.x - to.x) > 500 ? 90 : 14) };
+  const control = between(from, bend, part);
+  const at = between(control, between(bend, to, part), part);
+  return svg`<g class="flight ${tone}" data-motion=${happening.kind}>
+    <path class="trail" d="M${round(from.x)} ${round(from.y)}Q${round(control.x)} ${round(control.y)} ${round(at.x)} ${round(at.y)}" />
+    ${rect(around(at, CHIP.w + 12, CHIP.h + 10), 'ring', 11)}
+    ${happening.chip ? drawChip(view, happening.chip, at) : label(happening.word === 'failed' ? '✕' : '–', at.x, at.y, { anchor: 'middle', classes: 'strong' })}
+  </g>`;
+}
+
+/** A commit leaves its queue, beside the reply that has freed it. @type {(view: View, motion: Motion) => unknown} */
+function wakeUp(view, motion) {
+  const { happening, progress } = motion;
+  const { node, peer, word, chip } = happening;
+  const together = view.snapshot.motions.filter(
+    (other) => other.happening.word === word && other.happening.kind === happening.kind,
+  );
+  const head = spot(view, node, `head.${word}`);
+  const place = Math.min(together.indexOf(motion), 3) * (CHIP.w + 4);
+  const start = { x: centre(head).x + (head.w < 100 ? place : 0), y: centre(head).y };
+  const flying = { happening, progress: clamp((progress - 0.15) / 0.85, 0, 1) };
+  const last = together.at(-1) === motion;
+  return [
+    last && peer !== undefined && chip ? freeingReply(view, node, peer, `${word} ${chipText(chip)}`) : nothing,
+    progress < 1 ? flight(view, flying, start, home(view, happening), 'ok') : nothing,
+  ];
+}
+
+/** @type {(view: View, node: number, peer: number, text: string) => unknown} */
+function freeingReply(view, node, peer, text) {
+  const way = route(view, node, peer);
+  const [from, to] = lane(way, true);
+  const back = (widthOf(text, { size: 19 }) / 2 + 16) / (Math.hypot(to.x - from.x, to.y - from.y) || 1);
+  return pill(text, between(to, from, Math.min(back, 0.5)), 'ok solid');
+}
+
+/** A base backup or a rewind: one large parcel. @type {(view: View, motion: Motion) => unknown} */
+function crate(view, { happening, progress }) {
+  const { node, peer = node, kind } = happening;
+  const text = view.t(`crate.${kind}`);
+  const { from, to } = route(view, peer, node);
+  const at = between(from, to, 0.2 + 0.6 * ease(progress));
+  const box = around(at, widthOf(text, { size: 20 }) + 30, 64);
+  return svg`<g class="crate ${hueClass(view.snapshot.scene.nodes[peer].hue)}" data-motion=${kind}>
+    ${rect({ ...box, x: box.x + 6, y: box.y - 6 }, 'lid')}${rect(box, 'body')}
+    ${label(text, at.x, at.y, { anchor: 'middle', classes: 'strong' })}
+  </g>`;
+}
+
+/** @type {(box: Box, progress: number, tone: string) => unknown} */
+const pulse = (box, progress, tone) =>
+  svg`<g class="pulse ${tone}" opacity=${round(1 - progress * progress)}>${rect(grow(box, 2 + 9 * progress), 'ring', 16)}</g>`;
+
+/** @type {(view: View, a: number, b: number | undefined) => Box | undefined} */
+function linkBox(view, a, b) {
+  const link = view.snapshot.scene.links.find(({ from, to }) => (from === a && to === b) || (from === b && to === a));
+  return link && routeBox(route(view, link.from, link.to));
+}
+
+/** @type {(view: View, motion: Motion) => unknown} */
+export function drawMotion(view, motion) {
+  const { happening, progress } = motion;
+  const { kind, node, word, chip } = happening;
+  if (kind === 'release' || kind === 'drain') return wakeUp(view, motion);
+  if (progress === 0 || progress === 1 || node >= view.layout.nodes.length) return nothing;
+  const middle = (/** @type {string} */ name) => centre(spot(view, node, name));
+  switch (kind) {
+    case 'insert':
+      return flight(view, motion, home(view, happening), middle('insert'), 'muted');
+    case 'enqueue':
+      return flight(view, motion, middle('own.flush'), middle(`head.${word}`), 'wait');
+    case 'answer':
+      return flight(
+        view,
+        motion,
+        middle('own.flush'),
+        home(view, happening),
+        { ok: 'ok', warned: 'wait' }[word] ?? 'bad',
+      );
+    case 'read':
+      return flight(view, motion, middle('apply'), home(view, happening), chip ? 'ink' : 'muted');
+    case 'backup':
+    case 'rewind':
+      return crate(view, motion);
+    default: {
+      const link = ON_A_LINK.includes(kind) ? linkBox(view, node, happening.peer) : undefined;
+      const tone = BAD.includes(kind) ? 'bad' : hueClass(view.snapshot.scene.nodes[node].hue);
+      return pulse(link ?? clientBox(view, happening) ?? spot(view, node, kind), progress, tone);
+    }
+  }
+}
+
+/** @type {(view: View, pointer: Pointer) => unknown} */
+export function drawPointer(view, { name, spot: place = '', other }) {
+  const { nodes, clients } = view.snapshot.scene;
+  const idOf = (/** @type {string | undefined} */ wanted) => nodes.findIndex((node) => node.name === wanted);
+  const id = idOf(name);
+  const box =
+    id < 0
+      ? view.layout.clients[clients.findIndex((client) => client.name === name)]
+      : other
+        ? linkBox(view, id, idOf(other))
+        : place === 'log'
+          ? rowBox(view, id)
+          : spot(view, id, place);
+  return box ? rect(grow(box, 4), 'pointer', 13) : nothing;
+}

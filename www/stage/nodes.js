@@ -1,0 +1,115 @@
+// What every node's card has: its frame, name, role, flags and rows. The rest is its model's.
+
+import { nothing, svg } from 'lit';
+import { CARDS } from './cards/index.js';
+import { isCompact, rowsHeight } from './layout.js';
+import { button, label, line, rect } from './shapes.js';
+import { fit, widthOf, wrap } from './text.js';
+
+/** @import { NodeView, Rows } from '#core' */
+/** @import { CardKind } from './cards/index.js' */
+/** @import { Box } from './geometry.js' */
+/** @import { View } from './stage.js' */
+
+/** The part of a card that its model draws in. @type {(view: View, id: number) => Box} */
+export function bodyOf(view, id) {
+  const box = view.layout.nodes[id];
+  return { ...box, h: box.h - rowsHeight(box, view.parts) };
+}
+
+/** @type {(node: NodeView) => CardKind} */
+export const kindOf = (node) => CARDS[node.card.type];
+
+/** @type {(view: View, node: NodeView, id: number) => unknown} */
+export function drawNode(view, node, id) {
+  const { t } = view;
+  const [box, body] = [view.layout.nodes[id], bodyOf(view, id)];
+  const down = node.role === 'down';
+  const badge = down
+    ? { text: t(box.w < 300 ? 'role.down' : `role.down.${view.snapshot.model}`, node, 'role.down'), classes: 'muted' }
+    : kindOf(node).badge(view, node, box);
+  const compact = isCompact(box);
+  const [y, size] = compact ? [box.y + box.h / 2, 20] : [box.y + 27, 26];
+  const room = compact ? 62 : Math.max(box.w - 44 - widthOf(badge.text, { size: 20 }), box.w * 0.3);
+  const name = fit(node.name, room, { size });
+  // A low card that runs has its chips in the middle.
+  const badgeRoom = compact && !down ? box.w - 190 : box.w - 40 - widthOf(name, { size });
+  const frame = [
+    rect(box, `card ${node.role}`, 12),
+    label(name, box.x + (compact ? 10 : 16), y, { size, classes: down ? 'name muted' : 'name' }),
+    label(badge.text, box.x + box.w - (compact ? 8 : 16), y, {
+      anchor: 'end',
+      size: compact ? 17 : 20,
+      classes: `badge strong ${badge.classes}`,
+      width: badgeRoom,
+    }),
+  ];
+  return svg`<g class="node" data-node=${node.name} data-role=${node.role}>
+    ${button(view, 'node', id, t('node.button', { name: node.name, badge: badge.text }), frame)}
+    <g class="inside">
+      ${down ? drawOutage(view, node, id) : kindOf(node).draw(view, node, id, body)}
+      ${node.rows && body.h < box.h ? drawRows(view, node.rows, { ...box, y: body.y + body.h, h: box.h - body.h }) : nothing}
+      ${drawFlags(view, node, box)}
+    </g>
+  </g>`;
+}
+
+/** @type {(view: View, node: NodeView, id: number) => unknown} */
+function drawOutage({ t, snapshot, layout }, { outage, notice }, id) {
+  const box = layout.nodes[id];
+  if (!outage || isCompact(box)) return nothing;
+  const what = t(`outage.${outage.cause}`, {}, 'outage.crashed');
+  const text = t('outage.ago', { what, age: t.duration(outage.age, snapshot.ticks) });
+  // A follower's notice stands on its link.
+  const words = snapshot.arrangement.places[id].upstream === undefined ? notice : undefined;
+  const lines = words ? wrap(words, box.w - 32, { size: 18 }, 3) : [];
+  const top = box.y + (words ? 56 : 74);
+  return [
+    label(text, box.x + 16, top, { classes: 'muted', width: box.w - 28 }),
+    lines.map((text, index) => label(text, box.x + 16, top + 24 + index * 21, { size: 18, classes: 'notice bad' })),
+  ];
+}
+
+/** Tabs on the card's top edge. @type {(view: View, node: NodeView, box: Box) => unknown} */
+function drawFlags({ t }, node, box) {
+  let right = box.x + box.w - 12;
+  const size = isCompact(box) ? 14 : 18;
+  return node.flags.map((flag) => {
+    const text = t(`flag.${flag}`);
+    const w = widthOf(text, { size }) + 18;
+    right -= w + 4;
+    if (right < box.x - 4) return nothing;
+    return svg`<g class="flag" data-flag=${flag}>
+      ${rect({ x: right + 4, y: box.y - size * 0.62, w, h: size * 1.3 }, 'body', 10)}
+      ${label(text, right + 4 + w / 2, box.y, { size, anchor: 'middle', classes: 'strong' })}
+    </g>`;
+  });
+}
+
+/** @type {(view: View, rows: Rows, box: Box) => unknown} */
+function drawRows({ t }, { shown, more }, box) {
+  const rule = line({ x: box.x + 12, y: box.y }, { x: box.x + box.w - 12, y: box.y }, 'rule');
+  if (shown.length === 0) return [rule, label(t('rows.none'), box.x + 16, box.y + 28, { size: 18, classes: 'muted' })];
+  const across = Math.ceil(shown.length / 2);
+  const width = (box.w - 28) / across;
+  const size = across > 2 ? 14 : across > 1 ? 16 : 18;
+  const rows = shown.map(({ key, value, hidden }, index) => {
+    const [x, y] = [
+      box.x + 16 + Math.floor(index / 2) * width,
+      box.y + (shown.length > 1 ? 17 : 29) + (index % 2) * 24,
+    ];
+    const tail = hidden === undefined ? '' : t(across > 1 ? 'rows.hidden.short' : 'rows.hidden', { value: hidden });
+    const room = width - 6 - Math.min(widthOf(tail, { size }), width / 2);
+    const visible = fit(`${key} = ${value ?? '–'}`, room, { size });
+    const end = x + widthOf(visible, { size }) + 6;
+    return svg`<g class="row" data-key=${key}>
+      ${label(visible, x, y, { size, classes: 'strong' })}
+      ${tail ? label(tail, end, y, { size, classes: 'hidden-row wait', width: x + width - end }) : nothing}
+    </g>`;
+  });
+  return [
+    rule,
+    rows,
+    more ? label('…', box.x + box.w - 8, box.y + box.h - 12, { anchor: 'end', classes: 'muted' }) : nothing,
+  ];
+}

@@ -1,0 +1,56 @@
+// Fits text without measuring it in the page, so that a frame is the same wherever it is drawn.
+
+const WIDE = /[\u1100-\u11ff\u2e80-\ud7af\uf900-\ufaff\uff00-\uff60]|\p{Extended_Pictographic}/u;
+const NARROW = " .,:;'!|ijlftr()[]·";
+const graphemes = new Intl.Segmenter();
+
+/** @typedef {{ size: number, mono?: boolean }} Font */
+
+/** @type {(character: string, font: Font) => number} */
+function advance(character, { size, mono }) {
+  if (character > '\u10ff' && WIDE.test(character)) return size;
+  if (mono) return size * 0.605;
+  if (NARROW.includes(character)) return size * 0.33;
+  if ('mwMW'.includes(character)) return size * 0.9;
+  return size * (character >= 'A' && character <= 'Z' ? 0.7 : 0.6);
+}
+
+/** @type {(text: string, font: Font) => number} */
+export function widthOf(text, font) {
+  let width = 0;
+  for (const character of text) width += advance(character, font);
+  return width;
+}
+
+/** The longest start of `text` that fits. @type {(text: string, width: number, font: Font) => string} */
+function head(text, width, font) {
+  let used = 0;
+  for (const { segment, index } of graphemes.segment(text)) {
+    used += widthOf(segment, font);
+    if (used > width && index > 0) return text.slice(0, index);
+  }
+  return text;
+}
+
+/** `text`, cut short with an ellipsis if it has to be. @type {(text: string, width: number, font: Font) => string} */
+export function fit(text, width, font) {
+  const start = text.slice(0, 400);
+  return widthOf(start, font) <= width ? start : `${head(start, width - font.size, font).trimEnd()}…`;
+}
+
+/**
+ * At most `most` lines. They break at spaces, or anywhere in scripts that have none.
+ * @type {(text: string, width: number, font: Font, most: number) => string[]}
+ */
+export function wrap(text, width, font, most) {
+  const lines = [];
+  let rest = text.slice(0, 2000).trim();
+  while (lines.length < most - 1 && widthOf(rest, font) > width) {
+    const start = head(rest, width, font);
+    const space = rest.lastIndexOf(' ', start.length);
+    const end = space > start.length / 2 ? space : start.length;
+    lines.push(rest.slice(0, end));
+    rest = rest.slice(end).trimStart();
+  }
+  return [...lines, fit(rest, width, font)];
+}

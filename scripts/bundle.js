@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
+import { marked } from 'marked';
 import { root } from './shell.js';
 
 /** @type {(...parts: string[]) => string} */
@@ -19,6 +20,16 @@ function gather(name, binding) {
     .map((file) => [file.replaceAll(path.sep, '/'), readFileSync(at('www', name, file), 'utf8')]);
   writeFileSync(at('build', `${name}.js`), `export const ${binding} = ${JSON.stringify(entries)};\n`);
   writeFileSync(at('build', `${name}.d.ts`), `export const ${binding}: [file: string, text: string][];\n`);
+}
+
+/** Makes build/manual.js: the users' part of docs/, for the page's Help. */
+function gatherManual() {
+  const files = readdirSync(at('docs')).filter((file) => file.endsWith('.md') && file !== 'architecture.md');
+  const toHtml = (/** @type {string} */ file) =>
+    marked.parse(readFileSync(at('docs', file), 'utf8').replace(/^!\[.*$/gm, ''));
+  const pages = Object.fromEntries(files.map((file) => [file, toHtml(file)]));
+  writeFileSync(at('build', 'manual.js'), `export const manual = ${JSON.stringify(pages)};\n`);
+  writeFileSync(at('build', 'manual.d.ts'), 'export const manual: Record<string, string>;\n');
 }
 
 /** @type {esbuild.Plugin} */
@@ -55,13 +66,16 @@ function emit(name, content) {
 export async function bundle() {
   gather('lessons', 'lessonFiles');
   gather('comparisons', 'comparisonFiles');
-  const [embed, page] = await Promise.all([compile('embed.js'), compile('page/main.js')]);
-  emit('walscope.js', embed);
-  emit('page.js', page);
+  gatherManual();
+  emit('walscope.js', await compile('embed.js'));
+  emit('index.js', await compile('headless.js', 'esm'));
+  // A named function can give its own source, which the HTML export needs and cannot fetch.
   // esbuild has escaped any "</script" in it.
-  const inlined = () => `<script>${page.replaceAll('<!--', '\\x3C!--')}</script>`;
+  const page = `(function walscopePage(){${(await compile('page/main.js')).replaceAll('<!--', '\\x3C!--')}})()`;
+  emit('page.js', page);
+  const shell = readFileSync(at('index.html'), 'utf8');
   emit(
     'walscope.html',
-    readFileSync(at('index.html'), 'utf8').replace('<script src="dist/page.js"></script>', inlined),
+    shell.replace('<script src="dist/page.js"></script>', () => `<script>${page}</script>`),
   );
 }

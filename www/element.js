@@ -1,6 +1,7 @@
 // <wal-scope>. Its attributes, methods and events are public: see docs/embedding.md.
 
 import controlStyles from './controls/controls.css';
+import { joinDeck } from './deck.js';
 import { findLesson, PLAYGROUND } from './lessons.js';
 import { Scope } from './scope.js';
 import { explain } from './screen.js';
@@ -45,6 +46,8 @@ export class WalScope extends HTMLElement {
   /** Where it stood when it was taken out of the page. @type {number | undefined} */
   #playhead;
   #loads = 0;
+  /** @type {(() => void) | undefined} */
+  #leaveDeck;
   #announced = { step: -1, end: false };
   /** @type {(value?: undefined) => void} */
   #becomeReady = () => {};
@@ -82,6 +85,7 @@ export class WalScope extends HTMLElement {
     [this.#text, this.#playhead] = [this.#scope.player?.text ?? this.#text, this.#scope.player?.playhead];
     this.#sightings.disconnect();
     this.#resizes.disconnect();
+    this.#leaveDeck?.();
     this.#scope.end();
   }
 
@@ -137,6 +141,8 @@ export class WalScope extends HTMLElement {
       else if (step > 0) player.showStep(step);
       if (this.hasAttribute('autoplay') && !player.still) player.play();
     });
+    this.#leaveDeck?.();
+    this.#leaveDeck = joinDeck(this, scope);
     const picture = scope.screen.frame.querySelector('.picture');
     if (!picture) return;
     this.#resize({ width: picture.clientWidth, height: picture.clientHeight });

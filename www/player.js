@@ -124,6 +124,12 @@ export class Player {
     this.playing = true;
   }
 
+  /** Plays on past the last line. */
+  runOn() {
+    if (this.still) this.finish();
+    else [this.#goal, this.playing] = [undefined, true];
+  }
+
   pause() {
     this.playing = false;
     this.#goal = undefined;

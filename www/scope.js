@@ -26,6 +26,10 @@ export class Scope extends EventTarget {
   engine;
   /** Whether it is on screen. Off screen it uses no frames. */
   visible = true;
+  /** Whether a deck has said that its slide is not the present one. */
+  offSlide = false;
+  /** Why the last text could not be opened. @type {Diagnostic | undefined} */
+  error;
   screen = new Screen(
     {
       act: (change) => this.act(change),
@@ -63,14 +67,15 @@ export class Scope extends EventTarget {
   open(text) {
     const speed = this.player?.speed ?? 1;
     this.player?.free();
-    this.player = undefined;
+    [this.player, this.error] = [undefined, undefined];
     this.screen.reset();
     if (!this.engine) return;
     try {
       this.player = Object.assign(new Player(this.engine, text), { speed });
       this.player.still = matchMedia('(prefers-reduced-motion: reduce)').matches;
     } catch (error) {
-      if (isDiagnostic(error)) return this.fail(explain(this.screen.t, error));
+      this.error = isDiagnostic(error) ? error : undefined;
+      if (this.error) return this.fail(explain(this.screen.t, this.error));
       this.fail(this.screen.t('error.trap'));
       this.end();
       this.start();
@@ -97,7 +102,8 @@ export class Scope extends EventTarget {
       const result = change(player);
       this.screen.draw(player);
       this.dispatchEvent(new Event('frame'));
-      if (player.busy && this.visible) this.#frame ||= requestAnimationFrame((now) => this.#tick(now));
+      if (player.busy && this.visible && !this.offSlide)
+        this.#frame ||= requestAnimationFrame((now) => this.#tick(now));
       else this.#lastFrame = undefined;
       return result;
     } catch (error) {

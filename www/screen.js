@@ -9,8 +9,9 @@ import { isTyping, meaningOfKey, meaningOfPress } from './gestures.js';
 import { narrate, tellLosses } from './narrator.js';
 import { columnsFor } from './stage/grid.js';
 import { drawStage, USUAL_PARTS } from './stage/stage.js';
+import { tellWhy } from './why.js';
 
-/** @import { Diagnostic, Snapshot } from '#core' */
+/** @import { Diagnostic, Snapshot, Why } from '#core' */
 /** @import { MenuContext } from './controls/menus.js' */
 /** @import { Player } from './player.js' */
 /** @import { Wording } from './wording.js' */
@@ -22,6 +23,8 @@ import { drawStage, USUAL_PARTS } from './stage/stage.js';
  */
 
 const REFUSAL_SHOWN = 6000;
+const WHY_INTERVAL = 500;
+const DECK_KEYS = /^(Page|Arrow|Home|End| $)/;
 
 /** @type {(t: Wording, diagnostic: Diagnostic) => string} */
 export const explain = (t, { span, message }) => t('error.at', { ...span, message });
@@ -33,6 +36,8 @@ export class Screen {
   /** The parts that show unless the scenario says otherwise. */
   usualParts = USUAL_PARTS;
   controls = true;
+  /** Whether a deck walks the steps, so that the keys for that are its own. */
+  inDeck = false;
   /** The commit that is marked everywhere. @type {number | undefined} */
   selected;
   /** Set by a page that has somewhere to show a node's views. @type {((node: number) => void) | undefined} */
@@ -41,6 +46,9 @@ export class Screen {
   translate = (caption) => caption;
   /** @type {Snapshot | undefined} */
   snapshot;
+  /** The story of the selected commit. @type {Why | undefined} */
+  why;
+  #whyAsked = { about: '', at: 0 };
   /** @type {Player | undefined} */
   #player;
   /** The viewer's own choice of parts. @type {Map<string, boolean>} */
@@ -100,9 +108,25 @@ export class Screen {
     render(html`<p class="error" role="alert">${message}</p>`, this.frame);
   }
 
-  /** The sentence under the stage. @param {Snapshot} snapshot */
-  captionOf(snapshot) {
-    return snapshot.caption ? this.translate(snapshot.caption) : narrate(this.t, snapshot, this.controls);
+  /** The scenario's own sentence, or else the narrator's. @type {(snapshot: Snapshot, interactive: boolean) => string} */
+  captionOf(snapshot, interactive) {
+    return snapshot.caption ? this.translate(snapshot.caption) : narrate(this.t, snapshot, interactive);
+  }
+
+  /** The sentence under the stage: it answers the viewer first. @param {Snapshot} snapshot */
+  #sentence(snapshot) {
+    const { threatened, scene } = snapshot;
+    if (threatened)
+      return tellLosses(this.t, 'narrator.threat', threatened, { node: scene.nodes[this.#promoting ?? 0].name });
+    return this.why && !this.inspect ? tellWhy(this.t, snapshot, this.why) : this.captionOf(snapshot, this.controls);
+  }
+
+  /** The answer takes a replay, so while the run plays it is not asked for every frame. @type {(player: Player, snapshot: Snapshot) => void} */
+  #askWhy(player, { entry, playhead }) {
+    const [about, now] = [`${entry?.chip.number} ${player.playing ? entry?.fate : playhead}`, performance.now()];
+    if (about === this.#whyAsked.about && !(player.playing && now > this.#whyAsked.at + WHY_INTERVAL)) return;
+    this.#whyAsked = { about, at: now };
+    this.why = entry && player.simulation.why(entry.chip.number);
   }
 
   /** @param {Player} player */
@@ -113,10 +137,8 @@ export class Screen {
     const snapshot = player.simulation.snapshot({ rows, columns: columnsFor(aspect), scroll, selected, promoting });
     [this.#player, this.snapshot] = [player, snapshot];
     const act = this.#owner.act;
-    const threat = snapshot.threatened && { node: snapshot.scene.nodes[promoting ?? 0].name };
-    const caption = snapshot.threatened
-      ? tellLosses(t, 'narrator.threat', snapshot.threatened, threat)
-      : this.captionOf(snapshot);
+    this.#askWhy(player, snapshot);
+    const caption = this.#sentence(snapshot);
     const warning = performance.now() < this.#warning.until ? this.#warning.text : '';
     const error = warning || (snapshot.failure ? explain(t, snapshot.failure) : '');
     const budget = Number(/budget of (\d+) events/.exec(snapshot.failure?.message ?? '')?.[1]);
@@ -243,7 +265,7 @@ export class Screen {
     } else {
       this.#resume = false;
       this.#popup.close();
-      const change = meaningOfKey(event);
+      const change = this.inDeck && DECK_KEYS.test(event.key) ? undefined : meaningOfKey(event);
       if (!change && event.key === ' ' && target.matches('button, select')) return event.stopPropagation();
       if (!change || this.#owner.act(change) === false) return this.#owner.passOn(event);
     }

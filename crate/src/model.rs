@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::kernel::{ClientId, CommitNumber, Kernel, NodeId, Time};
 use crate::scenario::{Bytes, Command, Dialect, Query, Refusal, Value};
-use crate::view::{Arrangement, Chip, Focus, Fork, Holding, Role, Scene, Table};
+use crate::view::{Arrangement, Chip, Focus, Fork, Holding, Role, Scene, Table, WaitView};
 
 /// A model as the session finds it: its vocabulary, and how to make one from a seed.
 pub struct ModelEntry {
@@ -63,6 +63,11 @@ pub trait Drawn {
     /// A fact's `position`, as this model prints it.
     fn position(&self, position: u64) -> String {
         position.to_string()
+    }
+
+    /// Whom a commit waits for, while it is in a queue.
+    fn wait_view(&self, _commit: CommitNumber, _now: f64) -> Option<WaitView> {
+        None
     }
 
     /// One of the dialect's tables.

@@ -2,7 +2,7 @@
 
 import { html, render } from 'lit';
 
-/** @import { PrimaryCard, StandbyCard } from '#core' */
+/** @import { PrimaryCard } from '#core' */
 /** @import { MenuContext } from './menus.js' */
 
 /** @type {(context: MenuContext, text: string) => { words: string[], error: boolean }} */
@@ -10,9 +10,7 @@ function reading({ t, player, snapshot }, text) {
   const { method, count, members, error } = player.engine.readStandbyNames(text);
   if (error) return { words: [error], error: true };
   if (!method) return { words: [t('names.empty')], error: false };
-  const known = snapshot.scene.nodes.map(({ name, card }) =>
-    /** @type {StandbyCard} */ ((card).alias ?? name).toLowerCase(),
-  );
+  const known = snapshot.scene.nodes.map(({ name, card }) => (('alias' in card && card.alias) || name).toLowerCase());
   const unknown = members.filter((member) => member !== '*' && !known.includes(member.toLowerCase()));
   const words = [t(`names.${method}`, { count, members: t.list(members) })];
   if (unknown.length > 0) words.push(t('names.unknown', { members: t.list(unknown) }));

@@ -84,6 +84,14 @@ impl Ledger {
         self.entries.len() as CommitNumber
     }
 
+    pub fn is_answered(&self, commit: CommitNumber) -> bool {
+        commit <= self.count() && self.get(commit).told.is_some()
+    }
+
+    pub fn writer(&self, commit: CommitNumber) -> ClientId {
+        self.get(commit).written.client
+    }
+
     /// The properties that only the audit can answer.
     pub fn property(&self, model: &dyn Model, query: &Query) -> Option<Value> {
         let counts: fn(&Entry) -> bool = match (&query.subject, query.property.name()) {

@@ -207,7 +207,9 @@ impl Server<'_> {
             if to > self.node.data.inserted {
                 let record = self.extend(to, Content::Bulk);
                 self.wal.add_bulk(self.node.data.branch, record);
-            } else if self.node.data.inserted < self.checkpoint_trigger() {
+            }
+            if to + bytes::CHECKPOINT + PAGE > self.node.room_ends() {
+                self.flush_at_once();
                 return self.panic_on_full_disk();
             }
             self.checkpoint_if_wal_has_grown();

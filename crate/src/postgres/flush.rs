@@ -11,6 +11,7 @@ use super::settings::Number;
 use super::wal::{Content, Record};
 use crate::kernel::{MS, SECOND, Time};
 use crate::scenario::units::MB;
+use crate::view::Role;
 
 const ROUNDS_UNTIL_HIBERNATION: u64 = 50;
 /// `wal_writer_flush_after`.
@@ -64,6 +65,9 @@ impl Server<'_> {
     /// Inserts a transaction's records. If the WAL volume is full, the server goes down instead.
     pub fn insert_or_panic(&mut self, size: u64, content: Content) -> Option<Record> {
         self.checkpoint_if_wal_has_grown();
+        if self.node.role == Role::Down {
+            return None;
+        }
         if lsn::after(self.node.data.inserted, size) > self.node.room_ends() {
             self.panic_on_full_disk();
             return None;
@@ -89,6 +93,10 @@ impl Server<'_> {
     }
 
     fn write_and_sync(&mut self, upto: Lsn) {
+        // Records that no client asked for, such as a checkpoint's, need room too.
+        if upto > self.node.room_ends() {
+            return self.panic_on_full_disk();
+        }
         self.node.data.written = upto;
         self.emit(facts::SYNC.at(self.id).position(upto));
         self.begin_sync();

@@ -11,6 +11,7 @@ use super::node::Node;
 use super::settings::Number;
 use super::wal::Wal;
 use crate::kernel::{Fact, NodeId, Sim, Time};
+use crate::view::Role;
 
 pub struct Server<'a> {
     pub id: NodeId,
@@ -85,6 +86,8 @@ impl Server<'_> {
     pub fn run(&mut self, wakeup: Wakeup) {
         let now = self.now();
         match wakeup {
+            // A process that has just brought the server down may have armed a timer on its way out.
+            _ if self.node.role == Role::Down => {}
             Wakeup::Latch(backend) => self.latch_set(backend),
             Wakeup::StatementTimeout(backend) => self.statement_timed_out(backend),
             Wakeup::LoadTurn => self.load_turn(),

@@ -108,8 +108,8 @@ impl Cursor {
         scenario.lines.get(self.run.next).is_some_and(|l| matches!(l.statement, Statement::Say(_)))
     }
 
-    /// Goes to the end of `leg` and makes its move.
-    pub fn advance(&mut self, scenario: &Scenario, leg: Leg) {
+    /// Goes to the end of `leg` and makes its move. Returns the facts that the trace passed on.
+    pub fn advance(&mut self, scenario: &Scenario, leg: Leg) -> Vec<Recorded> {
         self.at = self.rests_at() + leg.length;
         self.surplus = self.surplus.wrapping_add(leg.surplus);
         self.moves += 1;
@@ -121,17 +121,19 @@ impl Cursor {
             self.pause = pace::LEAD_IN;
         }
         self.run.make(scenario, leg.planned);
-        if !self.run.model.kernel().trace.outbox.is_empty() {
-            self.stage_happenings();
+        let facts = std::mem::take(&mut self.run.model.kernel_mut().trace.outbox);
+        let happenings: Vec<_> = facts.iter().filter(|recorded| recorded.fact.shown).collect();
+        if !happenings.is_empty() {
+            self.stage(&happenings);
         }
+        facts
     }
 
-    fn stage_happenings(&mut self) {
-        let happenings = std::mem::take(&mut self.run.model.kernel_mut().trace.outbox);
+    fn stage(&mut self, happenings: &[&Recorded]) {
         let mut latest = Vec::new();
         for together in happenings.chunk_by(|a, b| a.fact.kind.name == b.fact.kind.name) {
             let (start, length) = (self.pause, u64::from(together[0].fact.kind.screen_ms) * MS);
-            for (happening, index) in together.iter().take(TOGETHER).zip(0..) {
+            for (happening, index) in together.iter().copied().take(TOGETHER).zip(0..) {
                 latest.push(happening.clone());
                 if length > 0 {
                     let start = start + index * STAGGER;

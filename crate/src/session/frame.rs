@@ -12,7 +12,7 @@ use crate::view::{
 /// How long cards take to change place.
 const MOVING: Screen = 600 * MS;
 
-fn millis(screen: Screen) -> f64 {
+pub(super) fn millis(screen: Screen) -> f64 {
     screen as f64 / MS as f64
 }
 

@@ -90,15 +90,36 @@ impl Session {
         }
     }
 
-    /// The lines that have run, then a plain wait for the time since the last of them.
-    pub fn text_to_playhead(&self) -> String {
+    /// The whole text, with `statement` put in at the playhead and the later lines kept. For a
+    /// `say` or an `expect` the run stays the same, since splitting a wait changes nothing.
+    pub fn text_with(&self, statement: &str) -> String {
+        let run = &self.cursor.run;
+        let mut text = self.text_to_playhead() + statement + "\n";
+        let Some(line) = self.scenario.lines.get(run.next) else { return text };
+        let mut rest = self.kept_lines();
+        if let (Statement::Wait(duration), false) = (&line.statement, line.tried) {
+            let left = (run.since + duration).saturating_sub(self.instant());
+            text += &(self.scenario.dialect.clock.wait_statement(left) + "\n");
+            rest = line.span.line as usize;
+        }
+        text.extend(lines(&self.text).skip(rest));
+        text
+    }
+
+    /// How many lines of the text have run.
+    fn kept_lines(&self) -> usize {
         let (run, all) = (&self.cursor.run, &self.scenario.lines);
-        let kept = match all.get(run.next) {
+        match all.get(run.next) {
             Some(cut) if run.next == self.scenario.setup => cut.span.line as usize - 1,
             Some(_) => all[run.next - 1].span.line as usize,
             None => usize::MAX,
-        };
-        let mut text: String = lines(&self.text).take(kept).collect();
+        }
+    }
+
+    /// The lines that have run, then a plain wait for the time since the last of them.
+    pub fn text_to_playhead(&self) -> String {
+        let (run, all) = (&self.cursor.run, &self.scenario.lines);
+        let mut text: String = lines(&self.text).take(self.kept_lines()).collect();
         if !text.is_empty() && !text.ends_with(['\n', '\r']) {
             text.push('\n');
         }

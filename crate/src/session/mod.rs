@@ -11,6 +11,7 @@ mod playback;
 mod report;
 mod run;
 mod staging;
+mod why;
 
 pub use playback::{Session, Target};
 pub use report::{Report, run_scenario};

@@ -10,6 +10,7 @@ mod scene;
 mod snapshot;
 mod teaching;
 mod vocabulary;
+mod why;
 
 pub use card::*;
 pub use ledger::*;
@@ -18,3 +19,4 @@ pub use scene::*;
 pub use snapshot::*;
 pub use teaching::*;
 pub use vocabulary::*;
+pub use why::*;

@@ -27,9 +27,20 @@ impl Simulation {
         self.0.text().into()
     }
 
-    #[wasm_bindgen(js_name = textToPlayhead)]
-    pub fn text_to_playhead(&self) -> String {
-        self.0.text_to_playhead()
+    /// The text with `statement` at the playhead, and the later lines kept.
+    #[wasm_bindgen(js_name = textWith)]
+    pub fn text_with(&self, statement: &str) -> String {
+        self.0.text_with(statement)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Why | undefined")]
+    pub fn why(&self, commit: u32) -> JsValue {
+        to_js(&self.0.why(commit))
+    }
+
+    /// How many events have run, up to the playhead.
+    pub fn events(&self) -> f64 {
+        self.0.run().events() as f64
     }
 
     pub fn playhead(&self) -> f64 {

@@ -4,6 +4,7 @@ mod cards;
 mod grid;
 mod links;
 mod tables;
+mod wait;
 
 use std::rc::Rc;
 
@@ -16,7 +17,7 @@ use crate::model::Drawn;
 use crate::scenario::{display_bytes, format_lsn};
 use crate::view::{
     Arrangement, Chip, ClientView, Focus, LoadView, MAX_CLIENTS, Mark, Place, ReadView, Role,
-    Scene, Table,
+    Scene, Table, WaitView,
 };
 
 impl Drawn for Cluster {
@@ -62,6 +63,10 @@ impl Drawn for Cluster {
 
     fn position(&self, position: u64) -> String {
         format_lsn(position)
+    }
+
+    fn wait_view(&self, commit: CommitNumber, now: f64) -> Option<WaitView> {
+        self.awaited(commit, now)
     }
 
     fn table(&self, name: &str, node: NodeId) -> Option<Table> {

@@ -1,0 +1,175 @@
+//! The picture is a function of the text and the playhead, however the playhead got there.
+
+mod common;
+
+use walscope_core::kernel::Random;
+use walscope_core::scenario::limits;
+use walscope_core::session::{Session, Target, run_scenario};
+use walscope_core::view::Focus;
+
+const CLUSTER: &str = "primary pg1; standby pg2; standby pg3 slot s3; link pg1 pg3 jitter 2ms
+    set all synchronous_standby_names = 'ANY 1 (*)'; client alice on pg1; client bob on pg1";
+const LESSON: &str = "say 'one'; write alice a 1; wait until alice syncrep_state = wait_complete
+    say 'two'; load pg1 clients 3; wait 300ms; load pg1 off; cut pg1 pg2; write bob b 2; settle
+    say 'three'; crash pg1; promote pg2; follow pg3 pg2; wait 70s";
+const GESTURES: &[&str] = &[
+    "write alice a 1",
+    "write bob a 2",
+    "read bob a",
+    "cancel alice",
+    "cut pg1 pg2",
+    "heal pg1",
+    "crash pg1",
+    "powerloss pg2",
+    "start pg1",
+    "start pg2",
+    "promote pg3",
+    "follow pg2 pg3",
+    "stall pg2",
+    "unstall pg2",
+    "set bob synchronous_commit = off",
+    "fill pg1 20MB",
+    "standby pg4",
+    "client alice on pg3",
+    "wait 3s",
+];
+
+fn session(statements: &str) -> Session {
+    let mut session = Session::new(&common::text(statements)).unwrap();
+    assert!(session.look_ahead(u64::MAX));
+    session.work(u64::MAX);
+    session
+}
+
+fn seek(session: &mut Session, target: Target) {
+    session.seek(target);
+    assert!(session.work(u64::MAX));
+}
+
+fn picture(session: &Session) -> String {
+    serde_json::to_string(&session.snapshot(&Focus { rows: true, ..Focus::default() })).unwrap()
+}
+
+#[test]
+fn the_text_that_gestures_leave_gives_the_live_digest() {
+    let mut made = 0;
+    for seed in 0..150 {
+        let (mut random, mut live) = (Random::new(seed), session(&format!("{CLUSTER}; {LESSON}")));
+        for _ in 0..12 {
+            let back = if random.one_in(4) { random.between(0, live.playhead()) } else { 0 };
+            let playhead = live.playhead() - back + random.between(0, 4_000_000);
+            seek(&mut live, Target::Playhead(playhead));
+            let before = live.text().to_owned();
+            match live.execute(random.pick(GESTURES)) {
+                Ok(()) => made += 1,
+                Err(_) => {
+                    assert_eq!(live.text(), before, "seed {seed}: a refusal changed the text")
+                }
+            }
+            live.work(u64::MAX);
+        }
+        let shown = picture(&live);
+        let mut afresh = Session::new(live.text()).unwrap();
+        seek(&mut afresh, Target::StepEnd(u32::MAX));
+        seek(&mut live, Target::StepEnd(u32::MAX));
+        let report = run_scenario(live.text(), limits::EVENTS);
+        assert_eq!(report.digest, live.run().digest(), "seed {seed}\n{}\n{shown}", live.text());
+        assert_eq!(afresh.playhead(), live.playhead(), "seed {seed}\n{}", live.text());
+    }
+    assert!(made > 800, "only {made} gestures were made");
+}
+
+#[test]
+fn seeking_gives_the_picture_that_playing_gives_at_any_speed() {
+    let text = format!("{CLUSTER}; {LESSON}");
+    let (mut random, mut jumping) = (Random::new(7), session(&text));
+    let length = (jumping.outline().length * 1000.0) as u64;
+    for frame in [16_667, 250_000, 3_000_001] {
+        let mut playing = Session::new(&common::text(&text)).unwrap();
+        for playhead in (0..length).step_by(frame) {
+            seek(&mut playing, Target::Playhead(playhead));
+            seek(&mut jumping, Target::Playhead(random.between(0, length)));
+            seek(&mut jumping, Target::Playhead(playhead));
+            assert_eq!(picture(&playing), picture(&jumping), "at {playhead}");
+            assert_eq!(playing.run().digest(), jumping.run().digest());
+        }
+        seek(&mut playing, Target::StepEnd(3));
+        assert_eq!(playing.run().digest(), common::report(&text).digest);
+    }
+}
+
+#[test]
+fn seeking_an_instant_gives_the_state_of_waiting_until_it() {
+    let start = format!("{CLUSTER}; load pg1 clients 2; write alice a 1");
+    let (mut random, mut session) = (Random::new(3), session(&format!("{start}; wait 2s")));
+    for _ in 0..40 {
+        let time = random.between(0, 2_000_000);
+        seek(&mut session, Target::Time(time));
+        assert_eq!(
+            session.run().digest(),
+            common::report(&format!("{start}; wait {time}us")).digest
+        );
+    }
+}
+
+#[test]
+fn a_caption_goes_in_at_any_playhead_and_leaves_the_run_as_it_was() {
+    let text = format!(
+        "{CLUSTER}; write alice a 1; wait 10ms; cut pg1 pg2; write bob b 2; settle; wait 70s"
+    );
+    let (mut random, mut session) = (Random::new(5), session(&text));
+    let length = (session.outline().length * 1000.0) as u64;
+    for _ in 0..60 {
+        seek(&mut session, Target::Playhead(random.between(0, length - 1)));
+        let captioned = session.text_with("say 'Look.'");
+        assert_eq!(
+            run_scenario(&captioned, limits::EVENTS).digest,
+            common::report(&text).digest,
+            "{captioned}"
+        );
+    }
+}
+
+#[test]
+fn a_step_can_end_between_the_events_of_one_instant() {
+    let mut session = session(&format!("{CLUSTER}; {LESSON}"));
+    seek(&mut session, Target::StepEnd(1));
+    assert_eq!(session.snapshot(&Focus::default()).scene.clients[0].status, "woken");
+}
+
+#[test]
+fn why_walks_from_the_answer_back_to_the_insertion() {
+    let mut session = session(&format!("{CLUSTER}; cut pg1 pg3; write alice a 1; settle"));
+    seek(&mut session, Target::StepEnd(1));
+    let why = session.why(1).unwrap();
+    let kinds: Vec<_> =
+        why.events.iter().filter(|e| e.decisive).map(|e| e.happening.kind).collect();
+    let expected = "insert sync flushed send enqueue receive reply stored reply heard cursor release leave answer";
+    assert_eq!(kinds.join(" "), expected);
+    assert!(session.why(2).is_none() && session.why(0).is_none());
+}
+
+#[test]
+fn a_question_is_answered_by_the_run_and_directions_come_up_with_their_caption() {
+    let mut session = session(&format!(
+        "{CLUSTER}; isolate pg1; say 'Well?'; show log; point pg1 pg2; ask alice status from ok waiting
+        say 'No.'; write alice a 1; wait 1s; say 'Now.'; heal pg1; settle"
+    ));
+    let outline = session.outline();
+    assert_eq!(outline.steps[0].question.as_ref().unwrap().answer.as_deref(), Some("waiting"));
+    for (step, pointers) in [(0, 1), (1, 0)] {
+        seek(&mut session, Target::Playhead((outline.steps[step].start * 1000.0) as u64));
+        let frame = session.snapshot(&Focus::default());
+        assert_eq!((frame.parts, frame.pointers.len()), (Some(vec!["log"]), pointers));
+    }
+}
+
+#[test]
+fn landmarks_are_found_in_both_directions() {
+    let mut session = session(&format!("{CLUSTER}; {LESSON}"));
+    let fork = session.landmark(true, &["fork".into()]).unwrap();
+    seek(&mut session, Target::Playhead(fork));
+    assert_eq!(session.snapshot(&Focus::default()).scene.log.forks.len(), 1);
+    let wake = session.landmark(false, &["release".into()]).unwrap();
+    assert!(wake < fork && session.landmark(false, &["fork".into()]).is_none());
+}

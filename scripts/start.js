@@ -1,0 +1,6 @@
+// npm start
+
+import { root } from './shell.js';
+
+await import('./build.js');
+await (await import('../bin/serve.js')).serve(`${root}dist`, process.argv.slice(2));

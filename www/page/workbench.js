@@ -1,0 +1,142 @@
+// The scenario that the page has open: where it came from, its edits, and keeping them.
+
+import { scopeOf } from '../element.js';
+import { findLesson, LESSONS, PLAYGROUND } from '../lessons.js';
+import { isDiagnostic } from '../scope.js';
+import { goToPlace, sharedText } from './address.js';
+import { bakedCourse } from './exports/html.js';
+import { savedWork, saveWork } from './storage.js';
+
+/** @import { Diagnostic } from '#core' */
+/** @import { WalScope } from '../element.js' */
+
+/** It dispatches `change` when the text or its origin changes. */
+export class Workbench extends EventTarget {
+  /** The text in the editor. While it has an error, the stage keeps the last one that had none. */
+  text = '';
+  /** @type {Diagnostic | undefined} */
+  error;
+  /** Which entry of the menu it is, as a fragment: `lesson=NAME`, `work=ID`, ... */
+  origin = '';
+  /** The scenarios that were baked into this page, if any. */
+  course = bakedCourse();
+  #played = '';
+  #typed = false;
+
+  /** @param {WalScope} element */
+  constructor(element) {
+    super();
+    this.element = element;
+    this.scope = scopeOf(element);
+    this.scope.addEventListener('frame', () => {
+      const text = this.scope.player?.text;
+      if (text === undefined || text === this.#played) return;
+      [this.#played, this.text, this.error] = [text, text, undefined];
+      this.#save();
+    });
+  }
+
+  get t() {
+    return this.scope.screen.t;
+  }
+
+  get title() {
+    return this.scope.screen.translate(this.scope.player?.outline.title ?? '') || this.t('page.untitled');
+  }
+
+  /** The lesson's name, while the text is still the lesson's. */
+  get lesson() {
+    return LESSONS.find(({ text }) => text === this.text)?.name;
+  }
+
+  /** @param {URLSearchParams} address */
+  #textAt(address) {
+    const [lesson, id, part] = ['lesson', 'work', 'part'].map((name) => address.get(name));
+    const work = id === null ? undefined : savedWork().find((saved) => saved.id === id);
+    this.#typed = work?.typed ?? false;
+    if (address.has('s')) return sharedText(this.t, address);
+    if (id !== null && !work) throw new Error(this.t('page.no_work'));
+    if (lesson !== null && !findLesson(lesson)) throw new Error(this.t('error.lesson', { name: lesson }));
+    return (
+      work?.text ??
+      findLesson(lesson ?? '')?.text ??
+      (this.course[Number(part) - 1] ?? this.course[0])?.text ??
+      PLAYGROUND
+    );
+  }
+
+  /** Opens what a fragment names. @param {URLSearchParams} address */
+  visit(address) {
+    const kind = ['lesson', 'work', 'part'].find((name) => address.has(name));
+    const origin = kind
+      ? `${kind}=${address.get(kind)}`
+      : address.has('s')
+        ? 'other'
+        : this.course.length
+          ? 'part=1'
+          : '';
+    try {
+      this.open(this.#textAt(address), origin);
+    } catch (error) {
+      return this.scope.fail(/** @type {Error} */ (error).message);
+    }
+    this.scope.act((player) => {
+      if (address.has('step') || address.has('t')) goToPlace(player, address);
+      else if (this.text === PLAYGROUND) player.runOn();
+      else if (!address.has('embed')) player.playStep(1);
+      if (address.has('autoplay') && !player.still) player.play();
+    });
+  }
+
+  /** @type {(text: string, origin: string) => void} */
+  open(text, origin) {
+    [this.text, this.#played, this.origin] = [text, text, origin];
+    this.element.scenario = text;
+    this.error = this.scope.error;
+    this.dispatchEvent(new Event('change'));
+  }
+
+  /** Opens a text from a file, as a new piece of work. @param {string} text */
+  adopt(text) {
+    this.open(text, 'other');
+    this.#typed = true;
+    this.#save();
+  }
+
+  /** Takes the editor's text, and keeps the place on the stage. @param {string} text */
+  edit(text) {
+    if (text === this.text) return;
+    [this.text, this.error, this.#typed] = [text, undefined, true];
+    if (!this.scope.player) {
+      this.open(text, this.origin);
+    } else {
+      this.scope.act((player) => {
+        try {
+          player.edit(text);
+          this.#played = text;
+        } catch (error) {
+          if (!isDiagnostic(error)) throw error;
+          this.error = error;
+        }
+      });
+    }
+    this.#save();
+  }
+
+  /** Puts a `say` or an `expect` in at the playhead, and keeps the later lines. @param {string} statement */
+  insert(statement) {
+    const text = this.error ? undefined : this.scope.player?.simulation.textWith(statement);
+    if (text !== undefined) this.edit(text);
+  }
+
+  #save() {
+    const id = this.origin.startsWith('work=') ? this.origin.slice(5) : Date.now().toString(36);
+    const work = { id, title: this.title, text: this.text, saved: Date.now(), typed: this.#typed };
+    const framed = window.parent !== window;
+    if (!framed && saveWork(work) && this.origin !== `work=${id}`) {
+      this.origin = `work=${id}`;
+      history.replaceState(null, '', `#${this.origin}`);
+    }
+    this.dispatchEvent(new Event('change'));
+  }
+}

@@ -1,5 +1,6 @@
 // Turns presses on the stage, and keys, into what they mean.
 
+import { bytesMenu } from './controls/bytes.js';
 import { clientMenu, linkMenu, nodeMenu, quickCommit } from './controls/menus.js';
 import { JUMPS } from './controls/more.js';
 import { namesMenu } from './controls/names.js';
@@ -7,7 +8,7 @@ import { namesMenu } from './controls/names.js';
 /** @import { Snapshot } from '#core' */
 /** @import { Player } from './player.js' */
 
-const MENUS = { node: nodeMenu, client: clientMenu, link: linkMenu, names: namesMenu };
+const MENUS = { node: nodeMenu, client: clientMenu, link: linkMenu, names: namesMenu, bytes: bytesMenu };
 
 /**
  * What pressing a part of the stage does: it makes a statement, or it opens a menu.
@@ -22,6 +23,9 @@ export function meaningOfPress(snapshot, action, id, wantsMenu) {
   if (action === 'cancel') return `cancel ${clients[id].name}`;
   if (action === 'link' && !wantsMenu) {
     const { from, to, cut } = links[id];
+    // The teaching models isolate whole nodes.
+    const end = nodes[nodes[from].flags.includes('isolated') ? from : to];
+    if (snapshot.ticks) return `${cut === undefined ? 'isolate' : 'heal'} ${end.name}`;
     return `${cut === undefined ? 'cut' : 'heal'} ${nodes[from].name} ${nodes[to].name}`;
   }
   return MENUS[/** @type {keyof typeof MENUS} */ (action)];

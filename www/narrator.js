@@ -7,11 +7,11 @@
  * The most particular wording that the catalogue has for these happenings, which are of one kind.
  * @type {(t: Wording, snapshot: Snapshot, happenings: Happening[]) => string}
  */
-export function tell(t, { scene, model }, happenings) {
+export function tell(t, { scene, model, ticks }, happenings) {
   const last = happenings.at(-1);
   if (!last) return '';
   const { kind, word, chip, peer, client } = last;
-  const numbers = happenings.flatMap((happening) => happening.chip?.number ?? []);
+  const numbers = [...new Set(happenings.flatMap(({ chip }) => chip?.label ?? chip?.number ?? []))];
   const names = [...new Set(happenings.flatMap((happening) => happening.client_name ?? []))];
   const shapes = [
     numbers.length > 1 && 'many',
@@ -19,7 +19,9 @@ export function tell(t, { scene, model }, happenings) {
     peer === undefined && 'nopeer',
     client === undefined && 'noclient',
   ];
-  const stems = [`fact.${model}.${kind}.${word}`, `fact.${model}.${kind}`, `fact.${kind}.${word}`, `fact.${kind}`];
+  // `ticks` is for what the teaching models share.
+  const scopes = [`fact.${model}`, ...(ticks ? ['fact.ticks'] : []), 'fact'];
+  const stems = scopes.flatMap((scope) => [`${scope}.${kind}.${word}`, `${scope}.${kind}`]);
   const keys = stems.flatMap((stem) => [...shapes.filter(Boolean).map((shape) => `${stem}.${shape}`), stem]);
   const key = keys.find(t.has);
   const node = scene.nodes[last.node];
@@ -31,7 +33,7 @@ export function tell(t, { scene, model }, happenings) {
         peer: peer === undefined ? '' : scene.nodes[peer]?.name,
         client: t.list(names),
         commit: t.list(numbers),
-        position: last.position,
+        position: last.position ?? 0,
         word,
         text: last.text,
       });
@@ -47,7 +49,7 @@ export function tellLosses(t, key, { count, first }, values = {}) {
 /** @type {(t: Wording, snapshot: Snapshot, interactive: boolean) => string} */
 export function narrate(t, snapshot, interactive) {
   const kind = snapshot.latest[0]?.kind;
-  if (kind === 'fork' && snapshot.lost.count > 0 && snapshot.motions.length === 0) {
+  if (['fork', 'promoted', 'new_timeline'].includes(kind) && snapshot.lost.count > 0 && snapshot.motions.length === 0) {
     return tellLosses(t, 'narrator.lost', snapshot.lost);
   }
   return tell(t, snapshot, snapshot.latest) || (interactive && !kind ? t('narrator.invitation') : '');

@@ -4,6 +4,7 @@ import controls from './messages/en/controls.json' with { type: 'json' };
 import narrator from './messages/en/narrator.json' with { type: 'json' };
 import page from './messages/en/page.json' with { type: 'json' };
 import stage from './messages/en/stage.json' with { type: 'json' };
+import teaching from './messages/en/teaching.json' with { type: 'json' };
 
 /** @typedef {Record<string, string>} Catalogue */
 
@@ -24,7 +25,7 @@ import stage from './messages/en/stage.json' with { type: 'json' };
  */
 
 /** @type {Catalogue} */
-export const ENGLISH = { ...stage, ...narrator, ...controls, ...page };
+export const ENGLISH = { ...stage, ...narrator, ...teaching, ...controls, ...page };
 
 /** @type {[string, number][]} */
 const TIME_UNITS = [

@@ -21,6 +21,9 @@ const TONES = {
   failed: 'bad',
 };
 
+/** The happenings during which a statement or its answer is crossing the stage. */
+const UNDERWAY = ['insert', 'answer', 'release', 'drain', 'read', 'encoded', 'acknowledged', 'failed'];
+
 /** @param {ClientView} client */
 export const isBusy = (client) => BUSY.includes(client.status);
 
@@ -28,18 +31,18 @@ export const isBusy = (client) => BUSY.includes(client.status);
 const isLow = (box) => box.h < 60;
 
 /** Where its chip sits. @type {(box: Box) => Point} */
-export const chipPlace = (box) => ({ x: box.x + box.w - (isLow(box) ? 28 : 34), y: box.y + (isLow(box) ? 20 : 22) });
+export const chipPlace = (box) => ({
+  x: box.x + box.w - (isLow(box) ? 28 : 34),
+  y: box.y + (isLow(box) ? box.h / 2 : 22),
+});
 
 /** @type {(view: View, client: ClientView) => { text: string, tone: string }} */
-function standing({ t, snapshot }, client) {
+export function standing({ t, snapshot }, client) {
   const { status, verb, chip, read, load } = client;
   if (load) return { text: t('client.load', { commits: t.number(load.commits) }), tone: 'muted' };
   // The model has answered, but the answer is still on its way across the stage.
   const underway = snapshot.motions.find(
-    ({ happening, progress }) =>
-      happening.client === client.id &&
-      progress < 0.95 &&
-      ['insert', 'answer', 'release', 'drain', 'read'].includes(happening.kind),
+    ({ happening, progress }) => happening.client === client.id && progress < 0.95 && UNDERWAY.includes(happening.kind),
   );
   if (underway) {
     const woken = status === 'woken';
@@ -48,7 +51,9 @@ function standing({ t, snapshot }, client) {
   if (chip && snapshot.lost.shown.includes(chip.number)) return { text: t('client.lost'), tone: 'bad' };
   if (read && status === 'ok') return { text: `${read.key} = ${read.value ?? t('client.no_row')}`, tone: 'ink' };
   const tone = TONES[status] ?? 'muted';
-  if (status === 'waiting' && client.queue) return { text: t('client.waits_for', { queue: client.queue }), tone };
+  if (status === 'waiting' && client.queue)
+    return { text: t(`client.waits_for.${client.queue}`, client, 'client.waits_for'), tone };
+  if (status === 'failed' && snapshot.ticks) return { text: t('client.failed.ticks'), tone };
   if (status === 'woken') return { text: t(`client.ok.${verb}`, {}, 'client.ok'), tone };
   return { text: t(`client.${status}.${verb}`, {}, `client.${status}`), tone };
 }
@@ -79,24 +84,32 @@ function drawClient(view, client, index, box) {
   const title = host ? t('client.on', { name, node: host }) : name;
   const chipRoom = client.chip ? chipWidth(client.chip) + 12 : 0;
   const quick = view.interactive && !low && !client.load;
-  const words = box.h > 100 && client.message ? wrap(client.message, box.w - 20, { size: 14 }, 3) : [];
+  // The server's words stand under the card, if there is room.
+  const floor = layout.clients[index + 1]?.y ?? layout.grid?.y ?? layout.height;
+  const room =
+    box.x + box.w < Math.min(...layout.nodes.map(({ x }) => x))
+      ? Math.min(Math.floor((floor - box.y - box.h - 8) / 21), 4)
+      : 0;
+  const words = room > 1 && client.message ? wrap(client.message, box.w, { size: 18 }, room) : [];
+  const [large, small] = box.h < 50 ? [17, 16] : low ? [20, 18] : [host ? 20 : 22, 19];
   const card = [
     rect(box, `card client-card ${tone}`, 12),
-    label(title, box.x + 12, box.y + (low ? 12 : 22), {
-      size: low ? 17 : host ? 20 : 22,
+    label(title, box.x + 12, box.y + (low ? box.h * 0.29 : 22), {
+      size: large,
       classes: 'name',
       width: box.w - 20 - chipRoom,
     }),
-    label(text, box.x + 12, box.y + (low ? 29 : 53), {
-      size: low ? 16 : 19,
+    label(text, box.x + 12, box.y + (low ? box.h * 0.73 : 53), {
+      size: small,
       classes: `status strong ${tone}`,
       width: box.w - 16 - (low ? chipRoom : quick ? 34 : 0),
     }),
-    words.map((words, line) => label(words, box.x + 12, box.y + 73 + line * 14, { size: 14, classes: 'muted' })),
+    words.map((words, line) => label(words, box.x + 2, box.y + box.h + 18 + line * 21, { size: 18, classes: tone })),
     svg`<title>${client.message ?? ''}</title>`,
   ];
   const sending = snapshot.motions.some(
-    ({ happening, progress }) => happening.kind === 'insert' && happening.client === client.id && progress === 0,
+    ({ happening, progress }) =>
+      ['insert', 'encoded'].includes(happening.kind) && happening.client === client.id && progress === 0,
   );
   const place = chipPlace(box);
   return svg`<g class="client" data-client=${client.name} data-status=${client.status}>

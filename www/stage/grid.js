@@ -2,7 +2,8 @@
 // and a fork is an odd column.
 
 import { nothing, svg } from 'lit';
-import { centre, clamp, round } from './geometry.js';
+import { shownSoFar } from './beats.js';
+import { centre, clamp, ease, round } from './geometry.js';
 import { GRID } from './layout.js';
 import { chipText, fateClasses, hueClass, label, line, rect } from './shapes.js';
 import { fit, widthOf } from './text.js';
@@ -12,8 +13,6 @@ import { fit, widthOf } from './text.js';
 /** @import { Stage } from './shapes.js' */
 /** @import { View } from './stage.js' */
 
-const NAMES = 96;
-const NOTES = 226;
 /** @type {Stage[]} */
 const STAGES = ['inserted', 'written', 'flushed', 'applied'];
 
@@ -27,27 +26,27 @@ export function rowBox({ layout: { grid, rowHeight } }, id) {
   return grid && { x: grid.x + 8, y: grid.y + GRID.head + id * rowHeight, w: grid.w - 16, h: rowHeight - 4 };
 }
 
-/** @type {(view: View, box: Box) => unknown} */
-export function drawGrid(view, box) {
+/** @type {(view: View, box: Box, columns?: number) => unknown} */
+export function drawGrid(view, box, columns = columnsFor(view.aspect)) {
   const { snapshot, layout, t } = view;
   const { log, nodes } = snapshot.scene;
-  const columns = columnsFor(view.aspect);
-  const area = { x: box.x + NAMES, y: box.y, w: box.w - NAMES - (columns > 6 ? NOTES : 150), h: box.h };
+  const [names, notes] = view.miniature ? [58, 4] : [96, columns > 6 ? 226 : 150];
+  const area = { x: box.x + names, y: box.y, w: box.w - names - notes, h: box.h };
   const pitch = Math.min(area.w / columns, 112);
   // When a new column pushes the window along, it slides.
   const first = Math.max(0, log.first - clamp(snapshot.arrangement.columns - layout.columns, 0, 1));
   const axis = { x: (/** @type {number} */ column) => area.x + (column - first) * pitch, pitch, area };
   return svg`<g class="grid" role="img" aria-label=${t('grid.name')}>
     ${rect(box, 'panel', 12)}
-    ${log.cells.length === 0 ? label(t('grid.empty'), centre(box).x, centre(box).y, { anchor: 'middle', classes: 'muted' }) : nothing}
-    ${drawPositions(view, axis)}
+    ${log.cells.length === 0 && !view.miniature ? label(t('grid.empty'), centre(box).x, centre(box).y, { anchor: 'middle', classes: 'muted' }) : nothing}
+    ${view.miniature ? nothing : drawPositions(view, axis)}
     ${log.rows.map((row, id) => {
       const place = /** @type {Box} */ (rowBox(view, id));
       const size = place.h < 28 ? 19 : 22;
       return svg`<g class="log-row" data-node=${nodes[id].name}>
-        ${label(nodes[id].name, place.x + 8, centre(place).y, { size, classes: nodes[id].role === 'down' ? 'name muted' : 'name', width: NAMES - 22 })}
-        ${row.cells.map((index) => drawCell(view, log.cells[index], row, axis, place))}
-        ${drawRemoved(view, row, axis, place)}
+        ${label(nodes[id].name, place.x + 8, centre(place).y, { size, classes: nodes[id].role === 'down' ? 'name muted' : 'name', width: names - 20 })}
+        ${row.cells.map((index) => drawCell(view, log.cells[index], row, id, axis, place))}
+        ${snapshot.ticks ? drawWindow(view, row, id, axis, place) : drawRemoved(view, row, axis, place)}
         ${drawNote(view, row, id, axis, place)}
       </g>`;
     })}
@@ -79,33 +78,40 @@ function drawPositions({ snapshot, parts, t }, { x, pitch, area }) {
   ];
 }
 
-/** @type {(view: View, cell: LogCell, row: LogRow, axis: Axis, place: Box) => unknown} */
-function drawCell(view, cell, row, { x, pitch }, place) {
+/** @type {(view: View, cell: LogCell, row: LogRow, id: number, axis: Axis, place: Box) => unknown} */
+function drawCell(view, cell, row, id, { x, pitch }, place) {
   const { column, chip, kind } = cell;
+  // These models apply first and flush afterwards, if at all.
+  const appliesFirst = view.snapshot.ticks && view.snapshot.model !== 'raft';
+  const turn = (/** @type {string} */ kind) =>
+    shownSoFar(view, kind, id, (happening) => happening.chip?.number === chip?.number);
+  if (appliesFirst && turn('applied') === 0) return nothing;
+  const volatile = appliesFirst && (column >= row.flushed || turn('flushed') < 1);
   const box = { x: x(column), y: place.y, w: pitch - 5, h: place.h };
   // How much of it has reached each stage. Only a folded cell can be part of the way.
   const ends = [row.inserted, row.written, row.flushed, Math.min(row.applied, row.flushed)];
   const parts = ends.map((end) => clamp(end - column, 0, 1));
-  const whole =
-    STAGES[
-      Math.max(
-        0,
-        parts.findLastIndex((part) => part >= parts[0] * 0.75),
-      )
-    ];
-  const layers = STAGES.flatMap((stage, index) =>
-    parts[index] > (parts[index + 1] ?? 0) ? [{ stage, part: parts[index] }] : [],
-  );
+  const whole = volatile
+    ? 'volatile'
+    : STAGES[
+        Math.max(
+          0,
+          parts.findLastIndex((part) => part >= parts[0] * 0.75),
+        )
+      ];
+  const layers = volatile
+    ? [{ stage: whole, part: 1 }]
+    : STAGES.flatMap((stage, index) => (parts[index] > (parts[index + 1] ?? 0) ? [{ stage, part: parts[index] }] : []));
   const lsn = view.parts.has('lsn');
   const fate = fateClasses(view, chip?.number);
-  const sign = fate.includes('lost') ? '✕ ' : fate.includes('threatened') ? '! ' : '';
+  const sign = pitch < 70 ? '' : fate.includes('lost') ? '✕ ' : fate.includes('threatened') ? '! ' : '';
   const name = chip ? chipText(chip) : '';
   const text = lsn ? cell.position : view.t(`cell.${kind}`, { name, size: view.t.size(cell.bytes) }, name);
   const size = lsn ? 15 : chip && text === name && place.h > 26 ? 20 : 18;
   return svg`<g class="cell ${hueClass(cell.hue)}${chip ? '' : ' folded'}" data-commit=${chip?.number ?? nothing} data-stage=${whole}>
     ${layers.map(({ stage, part }) => svg`<g class="chip ${stage}${fate}">${rect({ ...box, w: Math.max(box.w * part, 6) }, 'body', 6)}</g>`)}
     <g class="chip ${whole}">
-      ${parts[0] > 0.7 ? label(sign + text, box.x + (box.w * parts[0]) / 2, centre(box).y, { size, anchor: 'middle', classes: lsn ? 'mono' : '', width: box.w }) : nothing}
+      ${parts[0] > 0.7 ? label(sign + text, box.x + (box.w * parts[0]) / 2, centre(box).y, { size, anchor: 'middle', classes: lsn ? 'mono' : '', width: box.w + 4 }) : nothing}
     </g>
     <title>${cell.position}</title>
   </g>`;
@@ -123,8 +129,20 @@ function drawRemoved({ snapshot, t }, { retained }, { x }, place) {
   </g>`;
 }
 
+/** A teaching model keeps its whole log, and sends again only what is in this frame. @type {(view: View, row: LogRow, id: number, axis: Axis, place: Box) => unknown} */
+function drawWindow(view, { retained, written, cells }, id, { x }, place) {
+  const { log, nodes } = view.snapshot.scene;
+  const { card } = nodes[id];
+  if (!('replica' in card && card.replica.backlog?.chips.length)) return nothing;
+  const lag = 1 - ease(shownSoFar(view, 'applied', id));
+  const full = written - retained === card.replica.backlog.capacity && retained > 0;
+  const left = x(Math.max(retained - (full ? lag : 0), log.first));
+  const w = x(Math.min(written - lag, log.first + cells.length)) - left;
+  return w > 1 ? rect({ x: left - 3, y: place.y - 2.5, w: w + 1, h: place.h + 5 }, 'retained', 8) : nothing;
+}
+
 /** What stands after a row's last cell. @type {(view: View, row: LogRow, id: number, axis: Axis, place: Box) => unknown} */
-function drawNote({ snapshot, t }, row, id, { x }, place) {
+function drawNote({ snapshot, t, miniature }, row, id, { x }, place) {
   const { log, nodes } = snapshot.scene;
   const node = nodes[id];
   const holds = (/** @type {number[]} */ commits) =>
@@ -138,9 +156,12 @@ function drawNote({ snapshot, t }, row, id, { x }, place) {
         ? [t('grid.strayed'), 'strong wait']
         : [forked ? t(`grid.timeline.${snapshot.model}`, node, 'grid.timeline') : '', `strong ${hueClass(node.hue)}`];
   const left = x(log.first + row.cells.length) + 8;
+  const fits = !miniature || left + widthOf(text, { size: 19 }) < place.x + place.w;
   return (
-    text &&
-    label(text, left, centre(place).y, { size: 19, classes: `note ${classes}`, width: place.x + place.w - left })
+    (text &&
+      fits &&
+      label(text, left, centre(place).y, { size: 19, classes: `note ${classes}`, width: place.x + place.w - left })) ||
+    nothing
   );
 }
 
@@ -182,7 +203,7 @@ function drawMarkers(view, { x, area }, box) {
   let free = box.x + 12;
   const drawn = markers.map(({ at, text, classes, part, y }) => {
     const w = widthOf(text, { size: 18 });
-    const left = Math.max(free, at - w / 2);
+    const left = Math.max(free, Math.min(at - w / 2, box.x + box.w - w - 4));
     free = left + w + 18;
     const shape =
       y === undefined
@@ -191,14 +212,24 @@ function drawMarkers(view, { x, area }, box) {
     const name = left + w < box.x + box.w ? label(text, left, foot + 15, { size: 18, classes: 'strong' }) : nothing;
     return svg`<g class="marker ${classes}">${shape}${name}</g>`;
   });
-  return [drawn, free < box.x + box.w - 390 ? drawLegend(view, box.x + box.w - 384, foot + 15) : nothing];
+  return [drawn, free < box.x + box.w - 420 ? drawLegend(view, box.x + box.w - 414, foot + 15) : nothing];
 }
 
+/** @type {Record<string, string[]>} */
+const LEGENDS = {
+  postgres: STAGES.slice(1),
+  raft: ['flushed', 'applied'],
+  replica: ['retained', 'applied', 'volatile'],
+};
+
 /** @type {(view: View, x: number, y: number) => unknown} */
-const drawLegend = ({ t, snapshot }, x, y) =>
-  STAGES.slice(1).map(
-    (stage, index) => svg`<g class="legend">
-      <g class="chip hue-0 ${stage}">${rect({ x: x + index * 128, y: y - 9, w: 26, h: 18 }, 'body', 5)}</g>
-      ${label(t(`legend.${stage}.${snapshot.model}`, {}, `legend.${stage}`), x + index * 128 + 32, y, { size: 18, classes: 'muted', width: 94 })}
-    </g>`,
-  );
+function drawLegend({ t, snapshot }, x, y) {
+  const family = snapshot.model in LEGENDS ? snapshot.model : 'replica';
+  return LEGENDS[family].map((stage, index) => {
+    const sample = { x: x + index * 132, y: y - 9, w: 26, h: 18 };
+    return svg`<g class="legend">
+      ${stage === 'retained' ? rect(sample, stage, 5) : svg`<g class="chip hue-0 ${stage}">${rect(sample, 'body', 5)}</g>`}
+      ${label(t(`legend.${stage}.${family}`, {}, `legend.${stage}`), sample.x + 32, y, { size: 18, classes: 'muted', width: 114 })}
+    </g>`;
+  });
+}

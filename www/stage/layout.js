@@ -22,12 +22,15 @@ const GAP = 12;
 /** The stage's own size at 1280x720, where one unit is one pixel. */
 const USUAL = { width: 1280, height: 540 };
 const CARD = { tall: 302, root: 142, follower: 116, compact: 48, rows: 58 };
+/** The height of a tall card where it is not `CARD.tall`. @type {Record<string, number>} */
+const TALL = { async: 196, 'wal-shipping': 196, raft: 256 };
+const BYTES = 92;
 export const GRID = { head: 30, foot: 32 };
 /** A stage narrower than this has its clients on top. */
 const UPRIGHT = 1.35;
 
 const WIDE = { client: 216, clientGap: 52, root: 400, link: 290, follower: 280 };
-const NARROW = { client: 200, clientGap: 24, root: 340, link: 140, follower: 224 };
+const NARROW = { client: 200, clientGap: 20, root: 336, link: 132, follower: 210 };
 
 /** Whether a card is too low for anything but one line. @param {Box} box */
 export const isCompact = (box) => box.h < 90;
@@ -60,8 +63,14 @@ function forest({ places }) {
 /** @type {(values: number[], gap: number) => number} */
 const stacked = (values, gap) => values.reduce((sum, value) => sum + value + gap, -gap);
 
-/** @type {(arrangement: Arrangement, parts: Set<string>, aspect: number) => Layout} */
-function arrange(arrangement, parts, aspect) {
+/** The height of a card that has much to show, with these parts of it. @type {(model: string, parts: Set<string>) => number} */
+function tallHeight(model, parts) {
+  const bytes = model === 'wal-shipping' && parts.has('bytes') ? BYTES : 0;
+  return bytes + (parts.has('queues') ? (TALL[model] ?? CARD.tall) : CARD.root);
+}
+
+/** @type {(arrangement: Arrangement, parts: Set<string>, aspect: number, model: string) => Layout} */
+function arrange(arrangement, parts, aspect, model) {
   const { places } = arrangement;
   const { roots, children, depth } = forest(arrangement);
   const upright = aspect < UPRIGHT;
@@ -71,7 +80,7 @@ function arrange(arrangement, parts, aspect) {
 
   const heights = places.map(({ upstream, tall }) => {
     const rows = parts.has('rows') ? CARD.rows : 0;
-    if (tall && parts.has('queues')) return CARD.tall + rows;
+    if (tall && tallHeight(model, parts) > CARD.root) return tallHeight(model, parts) + rows;
     if (upstream !== undefined) return compact ? CARD.compact : CARD.follower + rows;
     return compact && roots.length > 3 ? CARD.compact : CARD.root + rows;
   });
@@ -80,7 +89,7 @@ function arrange(arrangement, parts, aspect) {
   const treesHeight = stacked(roots.map(band), GAP);
 
   const clientCount = parts.has('clients') ? arrangement.clients : 0;
-  const clientHeight = clientCount > 4 ? 40 : parts.has('rows') && clientCount < 4 ? 112 : 72;
+  const clientHeight = clientCount > 5 ? 40 : clientCount > 4 ? 54 : 72;
   const perRow = upright ? 3 : 1;
   const clientsHeight = Math.ceil(clientCount / perRow) * (clientHeight + 6);
   const [beside, above] = upright || !clientCount ? [0, clientsHeight] : [size.client + size.clientGap, 0];
@@ -111,7 +120,7 @@ function arrange(arrangement, parts, aspect) {
     let y = top;
     for (const id of ids) {
       const [own, w] = [band(id) + extra, isRoot ? size.root : size.follower];
-      const h = heights[id] >= CARD.tall ? Math.min(own, heights[id] + 30) : heights[id];
+      const h = heights[id] >= CARD.tall && model === 'postgres' ? Math.min(own, heights[id] + 30) : heights[id];
       nodes[id] = { x, y: y + (own - h) / 2, w, h };
       const spread = Math.min(own, Math.max(h, band(id) + 60));
       place(children[id], x + w + link, y + (own - spread) / 2, spread, false);
@@ -143,15 +152,15 @@ function arrange(arrangement, parts, aspect) {
 
 /**
  * The layout of one frame. While the arrangement changes, it lies between the old and the new.
- * @param {{ arrangement: Arrangement, moving: Moving | undefined }} snapshot
+ * @param {{ arrangement: Arrangement, moving: Moving | undefined, model: string }} snapshot
  * @param {Set<string>} parts
  * @param {number} aspect the stage's width over its height
  * @returns {Layout}
  */
-export function layOut({ arrangement, moving }, parts, aspect) {
-  const to = arrange(arrangement, parts, aspect);
+export function layOut({ arrangement, moving, model }, parts, aspect) {
+  const to = arrange(arrangement, parts, aspect, model);
   if (!moving) return to;
-  const from = arrange(moving.from, parts, aspect);
+  const from = arrange(moving.from, parts, aspect, model);
   const part = ease(moving.progress);
   /** @type {(old: Box[], boxes: Box[]) => Box[]} */
   const moved = (old, boxes) => boxes.map((box, index) => blend(old[index] ?? box, box, part));

@@ -2,9 +2,10 @@
 
 import { nothing, svg } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
+import { shownSoFar } from './beats.js';
 import { around, between, centre, clamp, round } from './geometry.js';
 import { isCompact } from './layout.js';
-import { button, chipText, chipWidth, cross, drawChip, label, line, rect } from './shapes.js';
+import { button, chipText, chipWidth, cross, drawChip, hueClass, label, line, rect } from './shapes.js';
 import { widthOf, wrap } from './text.js';
 
 /** @import { LinkView, Parcel } from '#core' */
@@ -17,13 +18,15 @@ import { widthOf, wrap } from './text.js';
  * The way from one card to another. Between cards of one column it runs up or down.
  * @type {(view: View, fromId: number, toId: number) => Route}
  */
-export function route({ layout }, fromId, toId) {
+export function route({ layout, miniature }, fromId, toId) {
   const [a, b] = [layout.nodes[fromId], layout.nodes[toId]];
-  const [apart, scale] = isCompact(b) ? [11, 0.66] : [21, 1];
+  const [apart, scale] = isCompact(b) && !miniature ? [11, 0.66] : [21, 1];
   const [ya, yb] = [centre(a).y, centre(b).y];
-  if (Math.abs(a.x - b.x) < Math.min(a.w, b.w)) {
-    const [x, down] = [Math.min(a.x + a.w, b.x + b.w) - 60, ya < yb];
-    return { from: { x, y: down ? a.y + a.h : a.y }, to: { x, y: down ? b.y : b.y + b.h }, apart: 0, scale };
+  const [left, right] = [Math.max(a.x, b.x), Math.min(a.x + a.w, b.x + b.w)];
+  if (left < right) {
+    const [x, down] = [(left + right) / 2, ya < yb];
+    const [from, to] = [down ? a.y + a.h : a.y, down ? b.y : b.y + b.h];
+    return { from: { x, y: from }, to: { x, y: to }, apart: Math.min((right - left) / 5, 50), scale };
   }
   const reach = Math.max(a.h / 2 - apart - 14, 0);
   const off = yb - ya;
@@ -33,10 +36,14 @@ export function route({ layout }, fromId, toId) {
   return { from: { x: rightwards ? a.x + a.w : a.x, y }, to: { x: rightwards ? b.x : b.x + b.w, y: yb }, apart, scale };
 }
 
+/** @type {(route: Route) => boolean} */
+const isUpright = ({ from, to }) => from.x === to.x;
+
 /** The ends of one lane, in the direction of travel. @type {(route: Route, back: boolean) => [Point, Point]} */
 export function lane({ from, to, apart }, back) {
+  const off = back ? apart : -apart;
   /** @type {(point: Point) => Point} */
-  const shift = ({ x, y }) => ({ x, y: y + (back ? apart : -apart) });
+  const shift = ({ x, y }) => (from.x === to.x ? { x: x + off, y } : { x, y: y + off });
   return back ? [shift(to), shift(from)] : [shift(from), shift(to)];
 }
 
@@ -59,8 +66,11 @@ export function drawLink(view, link, index) {
       ? [line(...out, 'wire'), arrowhead(...out, 'wire'), line(...back, 'wire back'), arrowhead(...back, 'wire back')]
       : line(way.from, way.to, 'wire broken');
   const hit = svg`<path class="hit" stroke-width=${way.apart * 2 + 22} d="M${round(way.from.x)} ${round(way.from.y)}L${round(way.to.x)} ${round(way.to.y)}" />`;
-  const name = t(cut ? 'link.heal' : 'link.cut', { from: upstream.name, to: follower.name });
-  const notice = follower.notice && way.apart > 0 ? follower.notice : undefined;
+  const name = t(cut ? 'link.heal' : snapshot.ticks ? 'link.isolate' : 'link.cut', {
+    from: upstream.name,
+    to: follower.name,
+  });
+  const notice = follower.notice && !isUpright(way) ? follower.notice : undefined;
   return svg`<g class="link" data-link="${upstream.name} ${follower.name}" data-state=${state}>
     ${button(view, 'link', index, name, [hit, wires, svg`<title>${name}</title>`])}
     <g class="inside">
@@ -83,7 +93,9 @@ function drawCut({ t, snapshot }, { from, to, scale }, age) {
   const text = wide ? t('link.cut_ago', { age: t.duration(age, snapshot.ticks) }) : t('link.is_cut');
   return [
     cross(at, 12 * scale, 'cut'),
-    scale < 1 ? nothing : label(text, at.x, at.y + 32, { anchor: 'middle', classes: 'strong bad halo' }),
+    scale < 1 || from.x === to.x
+      ? nothing
+      : label(text, at.x, at.y + 32, { anchor: 'middle', classes: 'strong bad halo' }),
   ];
 }
 
@@ -105,32 +117,42 @@ function drawNotice(view, link, { from, to }, words) {
 }
 
 /** What a reply tells that the one before it did not. @type {(view: View, parcel: Parcel) => string} */
-function pillText({ t }, { kind, report }) {
+function pillText({ t, snapshot, layout }, { kind, report }) {
+  // Narrow cards mean short links.
+  const terse = layout.nodes.some(({ w }) => w < 240);
   const news = report.some((item) => item.news) ? report.filter((item) => item.news) : report;
-  const said = news.map(
-    ({ word, mark }) => `${t(`report.${word}`, {}, word)} ${mark.chip ? chipText(mark.chip) : mark.position}`,
-  );
-  return said.join(' · ') || t(`parcel.${kind}`, {}, kind);
+  // A bare index would read as a chip's number.
+  const said = news
+    .slice(terse ? -1 : 0)
+    .map(({ word, mark }) =>
+      `${t(`report.${word}`, {}, word)} ${mark.chip ? chipText(mark.chip) : snapshot.ticks || terse ? '' : mark.position}`.trim(),
+    );
+  const name = [`parcel.${kind}.${snapshot.model}`, `parcel.${kind}`].find(t.has);
+  return said.join(' · ') || (name ? t(name) : kind);
 }
 
 /** @type {(view: View, parcel: Parcel) => number} */
 function parcelWidth(view, parcel) {
   if (parcel.kind === 'signal') return 12;
   if (parcel.kind === 'bulk') return 30;
+  if (parcel.kind === 'backup') return crateWidth(view.t('parcel.backup'));
   if (parcel.kind !== 'wal' || parcel.chips.length === 0) return widthOf(pillText(view, parcel), { size: 19 }) + 24;
   return parcel.chips.reduce((sum, chip) => sum + chipWidth(chip) + 2, parcel.more ? 42 : 0);
 }
 
 /** @type {(view: View, link: LinkView, route: Route, back: boolean) => unknown} */
 function drawLane(view, link, way, back) {
-  const parcels = link.parcels.filter((parcel) => parcel.back === back);
+  const [sender, receiver] = back ? [link.to, link.from] : [link.from, link.to];
+  const unsent = shownSoFar(view, 'sent', sender, ({ peer }) => peer === receiver) === 0;
+  const parcels = link.parcels.filter((parcel) => parcel.back === back && !(unsent && parcel.progress === 0));
   const broken = link.cut !== undefined;
   const [from, to] = lane(broken ? { ...way, apart: 0 } : way, back);
   const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
   // What a cut holds piles up in front of it.
   let limit = broken ? length * (back ? 0.38 : 0.62) - 20 : length - 4;
   const placed = parcels.flatMap((parcel) => {
-    const w = parcelWidth(view, parcel) * way.scale;
+    // What counts is its extent along the lane.
+    const w = Math.min(parcelWidth(view, parcel) * way.scale, isUpright(way) ? 34 : length - 8);
     const wanted = broken && parcel.progress < 1 ? limit : w + 4 + parcel.progress * (length - w - 8);
     const front = parcel.kind === 'signal' ? wanted : Math.min(wanted, limit);
     // One that would still be inside its sender's card waits to come out.
@@ -147,7 +169,7 @@ function drawLane(view, link, way, back) {
       item,
     ) => svg`<g class="parcel" data-kind=${item.parcel.kind} transform="translate(${round(item.at.x)} ${round(item.at.y)}) scale(${way.scale})">
       ${drawParcel(view, item.parcel, hue)}
-      ${item === named && way.scale === 1 && !(broken && back) ? drawPosition(item.parcel) : nothing}
+      ${item === named && way.scale === 1 && !view.snapshot.ticks && !isUpright(way) && !(broken && back) ? drawPosition(item.parcel) : nothing}
     </g>`,
   );
 }
@@ -166,12 +188,28 @@ export const pill = (text, middle, classes) => svg`<g class="pill ${classes}">
   ${label(text, middle.x, middle.y, { size: 19, anchor: 'middle', classes: 'strong' })}
 </g>`;
 
+/** @param {string} text */
+const crateWidth = (text) => widthOf(text, { size: 20 }) + 12;
+
+/** A whole copy of a node: one large parcel. @type {(text: string, middle: Point, hue: number) => unknown} */
+export function drawCrate(text, middle, hue) {
+  const box = around(middle, crateWidth(text), 56);
+  return svg`<g class="crate ${hueClass(hue)}">
+    ${rect({ ...box, x: box.x + 6, y: box.y - 6 }, 'lid')}${rect(box, 'body')}
+    ${label(text, middle.x, middle.y, { anchor: 'middle', classes: 'strong' })}
+  </g>`;
+}
+
+/** @type {Record<string, string>} */
+const PILL_TONES = { vote_request: 'wait', vote: 'ok', no_vote: 'bad', mismatch: 'bad' };
+
 /** @type {(view: View, parcel: Parcel, hue: number) => unknown} */
 function drawParcel(view, parcel, hue) {
   if (parcel.kind === 'signal') return svg`<circle class="speck" r="5" />`;
   if (parcel.kind === 'bulk') return rect(around(ORIGIN, 28, 28), `bulk hue-${hue % 6}`, 4);
+  if (parcel.kind === 'backup') return drawCrate(view.t('parcel.backup'), ORIGIN, hue);
   if (parcel.kind !== 'wal' || parcel.chips.length === 0) {
-    return pill(pillText(view, parcel), ORIGIN, parcel.back ? 'ok' : `hue-${hue % 6}`);
+    return pill(pillText(view, parcel), ORIGIN, PILL_TONES[parcel.kind] ?? (parcel.back ? 'ok' : hueClass(hue)));
   }
   // The oldest is foremost.
   let x = parcelWidth(view, parcel) / 2;
@@ -189,5 +227,6 @@ function drawParcel(view, parcel, hue) {
 /** The room that a link takes, for `point`. @type {(route: Route) => Box} */
 export function routeBox({ from, to, apart }) {
   const [x, y] = [Math.min(from.x, to.x), Math.min(from.y, to.y)];
+  if (from.x === to.x) return { x: x - apart - 22, y: y + 6, w: 2 * apart + 44, h: Math.abs(to.y - from.y) - 12 };
   return { x: x + 10, y: y - apart - 22, w: Math.abs(to.x - from.x) - 20, h: Math.abs(to.y - from.y) + 2 * apart + 44 };
 }

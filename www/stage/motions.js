@@ -4,7 +4,7 @@ import { nothing, svg } from 'lit';
 import { chipPlace } from './clients.js';
 import { around, between, centre, clamp, ease, grow, round } from './geometry.js';
 import { rowBox } from './grid.js';
-import { lane, pill, route, routeBox } from './links.js';
+import { drawCrate, lane, pill, route, routeBox } from './links.js';
 import { bodyOf, kindOf } from './nodes.js';
 import { CHIP, chipText, drawChip, hueClass, label, rect } from './shapes.js';
 import { widthOf } from './text.js';
@@ -13,13 +13,32 @@ import { widthOf } from './text.js';
 /** @import { Box, Point } from './geometry.js' */
 /** @import { View } from './stage.js' */
 
-const BAD = ['down', 'cut', 'refused', 'start_failed', 'slot_lost', 'sender_timeout', 'receiver_timeout', 'stall'];
-const ON_A_LINK = ['cut', 'heal', 'sender_timeout', 'receiver_timeout', 'follow'];
+const BAD = [
+  'down',
+  'cut',
+  'refused',
+  'start_failed',
+  'slot_lost',
+  'sender_timeout',
+  'receiver_timeout',
+  'stall',
+  'crashed',
+  'power_lost',
+  'isolated',
+  'dropped',
+  'turned_away',
+  'truncated',
+  'left_isr',
+  'vote_denied',
+  'log_mismatch',
+];
+const ON_A_LINK = ['cut', 'heal', 'sender_timeout', 'receiver_timeout', 'follow', 'dropped'];
 
 /** A named place on a node's card, or else the whole card. @type {(view: View, id: number, name: string) => Box} */
 function spot(view, id, name) {
   const node = view.snapshot.scene.nodes[id];
-  return (node.role === 'down' ? undefined : kindOf(node).spot(node, bodyOf(view, id), name)) ?? view.layout.nodes[id];
+  const bare = node.role === 'down' || view.miniature;
+  return (bare ? undefined : kindOf(node).spot(node, bodyOf(view, id), name)) ?? view.layout.nodes[id];
 }
 
 /** @type {(view: View, happening: Happening) => Box | undefined} */
@@ -41,7 +60,7 @@ function flight(view, { happening, progress }, from, to, tone) {
   return svg`<g class="flight ${tone}" data-motion=${happening.kind}>
     <path class="trail" d="M${round(from.x)} ${round(from.y)}Q${round(control.x)} ${round(control.y)} ${round(at.x)} ${round(at.y)}" />
     ${rect(around(at, CHIP.w + 12, CHIP.h + 10), 'ring', 11)}
-    ${happening.chip ? drawChip(view, happening.chip, at) : label(happening.word === 'failed' ? '✕' : '–', at.x, at.y, { anchor: 'middle', classes: 'strong' })}
+    ${happening.chip ? drawChip(view, happening.chip, at) : label([happening.word, happening.kind].includes('failed') ? '✕' : '–', at.x, at.y, { anchor: 'middle', classes: 'strong' })}
   </g>`;
 }
 
@@ -77,11 +96,7 @@ function crate(view, { happening, progress }) {
   const text = view.t(`crate.${kind}`);
   const { from, to } = route(view, peer, node);
   const at = between(from, to, 0.2 + 0.6 * ease(progress));
-  const box = around(at, widthOf(text, { size: 20 }) + 30, 64);
-  return svg`<g class="crate ${hueClass(view.snapshot.scene.nodes[peer].hue)}" data-motion=${kind}>
-    ${rect({ ...box, x: box.x + 6, y: box.y - 6 }, 'lid')}${rect(box, 'body')}
-    ${label(text, at.x, at.y, { anchor: 'middle', classes: 'strong' })}
-  </g>`;
+  return svg`<g data-motion=${kind}>${drawCrate(text, at, view.snapshot.scene.nodes[peer].hue)}</g>`;
 }
 
 /** @type {(box: Box, progress: number, tone: string) => unknown} */
@@ -101,7 +116,19 @@ export function drawMotion(view, motion) {
   if (kind === 'release' || kind === 'drain') return wakeUp(view, motion);
   if (progress === 0 || progress === 1 || node >= view.layout.nodes.length) return nothing;
   const middle = (/** @type {string} */ name) => centre(spot(view, node, name));
+  if (kind === 'flushed' && view.snapshot.ticks && !view.miniature) {
+    return flight(view, motion, middle('applied'), middle('flushed'), 'muted');
+  }
   switch (kind) {
+    case 'sent':
+      // The parcel itself appears on its link.
+      return nothing;
+    case 'acknowledged':
+    case 'failed':
+      return flight(view, motion, middle('apply'), home(view, happening), kind === 'failed' ? 'bad' : 'ok');
+    case 'awaits':
+      return pulse(spot(view, node, kind), progress, 'wait');
+    case 'encoded':
     case 'insert':
       return flight(view, motion, home(view, happening), middle('insert'), 'muted');
     case 'enqueue':

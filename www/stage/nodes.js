@@ -71,11 +71,11 @@ function drawOutage({ t, snapshot, layout }, { outage, notice }, id) {
 }
 
 /** Tabs on the card's top edge. @type {(view: View, node: NodeView, box: Box) => unknown} */
-function drawFlags({ t }, node, box) {
+export function drawFlags({ t, snapshot }, node, box) {
   let right = box.x + box.w - 12;
-  const size = isCompact(box) ? 14 : 18;
+  const size = box.h < 60 ? 14 : 18;
   return node.flags.map((flag) => {
-    const text = t(`flag.${flag}`);
+    const text = t(`flag.${flag}.${snapshot.model}`, {}, `flag.${flag}`);
     const w = widthOf(text, { size }) + 18;
     right -= w + 4;
     if (right < box.x - 4) return nothing;

@@ -37,7 +37,7 @@ export function label(text, x, y, { size = 20, classes = '', anchor = 'start', w
 export const chipText = (chip) => chip.label ?? String(chip.number);
 
 /** @param {Chip} chip */
-export const chipWidth = (chip) => Math.max(CHIP.w, widthOf(chipText(chip), { size: 20 }) + 14);
+export const chipWidth = (chip) => Math.max(CHIP.w, widthOf(chipText(chip), { size: 20 }) + 12);
 
 /**
  * The classes that mark a commit wherever it appears.
@@ -51,8 +51,8 @@ export function fateClasses({ snapshot, selected }, number) {
   return `${pointed ? ' selected' : ''}${lost || threatened}`;
 }
 
-/** How far a record has come: dashed is written, pale is flushed, solid is applied. */
-/** @typedef {'inserted' | 'written' | 'flushed' | 'applied'} Stage */
+/** How far a record has come: dashed is written, pale is flushed, solid is applied; `volatile` is applied and not durable. */
+/** @typedef {'inserted' | 'written' | 'flushed' | 'applied' | 'volatile'} Stage */
 
 /**
  * A commit, as it looks everywhere.

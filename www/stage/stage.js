@@ -21,10 +21,11 @@ import { drawNode } from './nodes.js';
  * @property {number} aspect the stage's width over its height
  * @property {number} [selected] the commit that is marked everywhere
  * @property {boolean} [interactive]
+ * @property {boolean} [miniature] whether cards show no more than a name and a role
  */
 /** @typedef {Setting & { snapshot: Snapshot, layout: Layout }} View */
 
-export const USUAL_PARTS = ['clients', 'queues', 'log'];
+export const USUAL_PARTS = ['clients', 'queues', 'log', 'bytes'];
 
 /** @type {(snapshot: Snapshot, setting: Setting) => unknown} */
 export function drawStage(snapshot, setting) {

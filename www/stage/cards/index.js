@@ -1,6 +1,8 @@
 // A model's own part of the stage: one renderer for each type of card.
 
 import { primaryCard, standbyCard } from './postgres.js';
+import { raftCard } from './raft.js';
+import { replicaCard } from './replica.js';
 
 /** @import { NodeView } from '#core' */
 /** @import { Box } from '../geometry.js' */
@@ -16,4 +18,11 @@ import { primaryCard, standbyCard } from './postgres.js';
  */
 
 /** @type {Record<string, CardKind>} */
-export const CARDS = { postgres_primary: primaryCard, postgres_standby: standbyCard };
+export const CARDS = {
+  postgres_primary: primaryCard,
+  postgres_standby: standbyCard,
+  wal_shipping: replicaCard,
+  async: replicaCard,
+  isr: replicaCard,
+  raft: raftCard,
+};

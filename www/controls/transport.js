@@ -27,9 +27,9 @@ export const iconButton = (t, name, press, disabled = false) =>
  * @param {object} context
  * @param {Wording} context.t
  * @param {Player} context.player
- * @param {Snapshot} context.snapshot
+ * @param {Pick<Snapshot, 'playhead' | 'step'> & Partial<Snapshot>} context.snapshot with no `time`, there is no clock
  * @param {(change: (player: Player) => unknown) => void} context.act
- * @param {(event: Event) => void} context.openMore
+ * @param {(event: Event) => void} [context.openMore]
  */
 export function transport({ t, player, snapshot, act, openMore }) {
   const { steps, step_count: count } = player.outline;
@@ -37,8 +37,9 @@ export function transport({ t, player, snapshot, act, openMore }) {
   const percent = (/** @type {number} */ at) => `${((100 * at) / length).toFixed(2)}%`;
   const value = (/** @type {Event} */ event) => Number(/** @type {HTMLInputElement} */ (event.target).value);
   const running = player.playing || player.seeking;
+  const time = snapshot.time === undefined ? [] : [t.duration(snapshot.time, snapshot.ticks === true)];
   const clock = [
-    player.seeking ? t('transport.seeking') : t.duration(snapshot.time, snapshot.ticks),
+    ...(player.seeking ? [t('transport.seeking')] : time),
     ...(count > 1 && !player.takenOver ? [t('transport.step', { step: snapshot.step, count })] : []),
   ].join(' · ');
   const edited = player.undoable.length + player.redoable.length > 0;
@@ -68,6 +69,6 @@ export function transport({ t, player, snapshot, act, openMore }) {
     <select aria-label=${t('transport.speed')} @change=${(/** @type {Event} */ event) => act((p) => Object.assign(p, { speed: value(event) }))}>
       ${SPEEDS.map((speed) => html`<option value=${speed} ?selected=${speed === player.speed}>${speed}×</option>`)}
     </select>
-    ${iconButton(t, 'more', openMore)}
+    ${openMore ? iconButton(t, 'more', openMore) : nothing}
   </div>`;
 }

@@ -21,9 +21,13 @@ export const columnsFor = (aspect) => (aspect < 1.35 ? 6 : 9);
 
 /** @typedef {{ x: (column: number) => number, pitch: number, area: Box }} Axis */
 
+/** A miniature has no LSNs above its columns. @param {View} view */
+const headHeight = (view) => (view.miniature ? 12 : GRID.head);
+
 /** One node's line. @type {(view: View, id: number) => Box | undefined} */
-export function rowBox({ layout: { grid, rowHeight } }, id) {
-  return grid && { x: grid.x + 8, y: grid.y + GRID.head + id * rowHeight, w: grid.w - 16, h: rowHeight - 4 };
+export function rowBox(view, id) {
+  const { grid, rowHeight } = view.layout;
+  return grid && { x: grid.x + 8, y: grid.y + headHeight(view) + id * rowHeight, w: grid.w - 16, h: rowHeight - 4 };
 }
 
 /** @type {(view: View, box: Box, columns?: number) => unknown} */
@@ -169,7 +173,7 @@ function drawNote({ snapshot, t, miniature }, row, id, { x }, place) {
 function drawMarkers(view, { x, area }, box) {
   const { t, snapshot } = view;
   const { log } = snapshot.scene;
-  const [top, foot] = [box.y + GRID.head - 4, box.y + box.h - GRID.foot];
+  const [top, foot] = [box.y + headHeight(view) - 4, box.y + box.h - GRID.foot];
   const growing = snapshot.motions.find(({ happening }) => happening.kind === 'fork');
   const forks = log.forks.map((fork) => ({
     at: x(fork.column) - 2.5,

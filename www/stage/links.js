@@ -169,17 +169,19 @@ function drawLane(view, link, way, back) {
       item,
     ) => svg`<g class="parcel" data-kind=${item.parcel.kind} transform="translate(${round(item.at.x)} ${round(item.at.y)}) scale(${way.scale})">
       ${drawParcel(view, item.parcel, hue)}
-      ${item === named && way.scale === 1 && !view.snapshot.ticks && !isUpright(way) && !(broken && back) ? drawPosition(item.parcel) : nothing}
+      ${item === named && way.scale === 1 && !view.snapshot.ticks && !isUpright(way) && !(broken && back) ? drawPosition(item.parcel, item.at.x, way) : nothing}
     </g>`,
   );
 }
 
 const ORIGIN = { x: 0, y: 0 };
 
-/** @type {(parcel: Parcel) => unknown} */
-function drawPosition({ position, report, back }) {
+/** The LSN beside a parcel at `x`, kept off the cards. @type {(parcel: Parcel, x: number, route: Route) => unknown} */
+function drawPosition({ position, report, back }, x, { from, to }) {
   const text = position ?? report.find((item) => item.news)?.mark.position ?? '';
-  return label(text, 0, back ? 28 : -29, { size: 16, anchor: 'middle', classes: 'mono muted halo' });
+  const half = widthOf(text, { size: 16, mono: true }) / 2 + 6;
+  const shift = clamp(x, Math.min(from.x, to.x) + half, Math.max(from.x, to.x) - half) - x;
+  return label(text, shift, back ? 28 : -29, { size: 16, anchor: 'middle', classes: 'mono muted halo' });
 }
 
 /** @type {(text: string, middle: Point, classes: string) => unknown} */

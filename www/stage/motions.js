@@ -37,8 +37,10 @@ const ON_A_LINK = ['cut', 'heal', 'sender_timeout', 'receiver_timeout', 'follow'
 /** A named place on a node's card, or else the whole card. @type {(view: View, id: number, name: string) => Box} */
 function spot(view, id, name) {
   const node = view.snapshot.scene.nodes[id];
+  const [card, body] = [view.layout.nodes[id], bodyOf(view, id)];
+  if (name === 'rows' && body.h < card.h) return grow({ ...card, y: body.y + body.h, h: card.h - body.h }, -8);
   const bare = node.role === 'down' || view.miniature;
-  return (bare ? undefined : kindOf(node).spot(node, bodyOf(view, id), name)) ?? view.layout.nodes[id];
+  return (bare ? undefined : kindOf(node).spot(node, body, name)) ?? card;
 }
 
 /** @type {(view: View, happening: Happening) => Box | undefined} */

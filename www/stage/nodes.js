@@ -78,7 +78,7 @@ export function drawFlags({ t, snapshot }, node, box) {
     const text = t(`flag.${flag}.${snapshot.model}`, {}, `flag.${flag}`);
     const w = widthOf(text, { size }) + 18;
     right -= w + 4;
-    if (right < box.x - 4) return nothing;
+    if (right < box.x - 50) return nothing;
     return svg`<g class="flag" data-flag=${flag}>
       ${rect({ x: right + 4, y: box.y - size * 0.62, w, h: size * 1.3 }, 'body', 10)}
       ${label(text, right + 4 + w / 2, box.y, { size, anchor: 'middle', classes: 'strong' })}
@@ -92,7 +92,7 @@ function drawRows({ t }, { shown, more }, box) {
   if (shown.length === 0) return [rule, label(t('rows.none'), box.x + 16, box.y + 28, { size: 18, classes: 'muted' })];
   const across = Math.ceil(shown.length / 2);
   const width = (box.w - 28) / across;
-  const size = across > 2 ? 14 : across > 1 ? 16 : 18;
+  const size = across > 2 ? 14 : across > 1 ? 16 : 20;
   const rows = shown.map(({ key, value, hidden }, index) => {
     const [x, y] = [
       box.x + 16 + Math.floor(index / 2) * width,

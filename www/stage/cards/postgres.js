@@ -72,8 +72,8 @@ export const primaryCard = {
       queues.length === 0
         ? nothing
         : [
-            label(view.t('queue.released'), heads.x - 14, heads.y - 14, { size: 18, classes: 'muted', anchor: 'end' }),
-            label(view.t('queue.waiting'), heads.x + 6, heads.y - 14, { size: 18, classes: 'muted' }),
+            label(view.t('queue.released'), heads.x - 14, heads.y - 17, { size: 18, classes: 'muted', anchor: 'end' }),
+            label(view.t('queue.waiting'), heads.x + 6, heads.y - 17, { size: 18, classes: 'muted' }),
           ],
       queues.map((queue, index) => drawQueue(view, id, queue, queueLine(box, index))),
     ];
@@ -84,8 +84,9 @@ export const primaryCard = {
     const position = PRIMARY_POSITIONS.findIndex((known) => name === known || name === `own.${known}`);
     if (isCompact(box)) return undefined;
     if (name === 'names') return namesBox(box);
-    if (hasQueues(box) && name === 'queues') return { ...queueLine(box, 0), h: box.h - QUEUES_TOP - 9 };
-    if (hasQueues(box) && mode >= 0) return queueLine(box, mode);
+    if (hasQueues(box) && name === 'queues')
+      return { x: box.x + 12, y: box.y + QUEUES_TOP - 26, w: box.w - 24, h: box.h - QUEUES_TOP + 18 };
+    if (hasQueues(box) && mode >= 0) return { ...queueLine(box, mode), x: box.x + 12, w: box.w - 24 };
     if (hasQueues(box) && queue >= 0) return { ...waitingBox(queueLine(box, queue)), w: CHIP.w + 10 };
     if (position < 0) return undefined;
     const place = positionBox(box, position);

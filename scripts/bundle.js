@@ -1,6 +1,6 @@
 // Bundles the front end with the compiled core into dist/.
 
-import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
@@ -59,7 +59,10 @@ async function compile(entry, format = 'iife') {
 /** @type {(name: string, content: string) => void} */
 function emit(name, content) {
   mkdirSync(path.dirname(at('dist', name)), { recursive: true });
-  writeFileSync(at('dist', name), content);
+  // A page that is open while the same build runs again never sees half a file.
+  if (!existsSync(at('dist', name)) || readFileSync(at('dist', name), 'utf8') !== content) {
+    writeFileSync(at('dist', name), content);
+  }
   console.error(`dist/${name}: ${(gzipSync(content).length / 1000).toFixed(1)} kB gzipped`);
 }
 

@@ -109,6 +109,13 @@ export function setUpChromium() {
   process.env.WALSCOPE_CHROMIUM ??= find();
 }
 
+/** For the smoke test. Puppeteer drives the Firefox that is installed, which Playwright cannot. */
+function setUpFirefox() {
+  const find = () => ['firefox', 'firefox-esr'].map((name) => output('which', name)).find(Boolean);
+  if (!(process.env.WALSCOPE_FIREFOX || find())) fromDebian(['firefox-esr']);
+  process.env.WALSCOPE_FIREFOX ??= find();
+}
+
 export function setUpPostgres() {
   const found = process.env.WALSCOPE_PG_BIN ?? output('pg_config', '--bindir');
   if (/\) 18\b/.test(output(path.join(found, 'postgres'), '--version'))) {
@@ -124,5 +131,6 @@ export function setUpForTesting() {
   setUpForBuilding();
   if (!has('wasm-pack')) fromCratesIo('wasm-pack', 'wasm-pack', '0.14.0');
   setUpChromium();
+  setUpFirefox();
   setUpPostgres();
 }

@@ -20,7 +20,8 @@ export class Workbench extends EventTarget {
   origin = '';
   /** The scenarios that were baked into this page, if any. */
   course = bakedCourse();
-  #played = '';
+  /** The text on the stage; none before the first is opened. @type {string | undefined} */
+  #played;
   #typed = false;
 
   /** @param {WalScope} element */
@@ -30,7 +31,7 @@ export class Workbench extends EventTarget {
     this.scope = scopeOf(element);
     this.scope.addEventListener('frame', () => {
       const text = this.scope.player?.text;
-      if (text === undefined || text === this.#played) return;
+      if (text === undefined || this.#played === undefined || text === this.#played) return;
       [this.#played, this.text, this.error] = [text, text, undefined];
       this.#save();
     });

@@ -23,8 +23,8 @@ kinds! {
     ANSWER "answer" 800 "backend" "EndCommand";
     READ "read" 900 "backend" "";
     INTERRUPT "interrupt" 0 "backend" "ProcessInterrupts";
-    SYNC "sync" 0 "walwriter" "XLogWrite";
-    FLUSHED "flushed" 0 "walwriter" "XLogFlush";
+    SYNC "sync" 0 "disk" "XLogWrite";
+    FLUSHED "flushed" 0 "disk" "XLogFlush";
     SEND "send" 0 "walsender" "XLogSendPhysical";
     HEARD "heard" 0 "walsender" "ProcessStandbyReplyMessage";
     CURSOR "cursor" 0 "walsender" "SyncRepReleaseWaiters";

@@ -35,6 +35,7 @@ class Comparison {
   #request = 0;
   /** @type {number | undefined} */
   #lastFrame;
+  #opened = false;
   #ended = false;
 
   /** @param {Wording} t */
@@ -69,7 +70,7 @@ class Comparison {
     const player = new Player(/** @type {Engine} */ (/** @type {unknown} */ ({ Simulation })), '');
     player.still = matchMedia('(prefers-reduced-motion: reduce)').matches;
     this.#run = { player, ensemble: /** @type {Ensemble} */ (/** @type {unknown} */ (player.simulation)), starts };
-    this.act(() => player.playStep(1));
+    this.act(() => {});
     this.measure();
   }
 
@@ -102,6 +103,11 @@ class Comparison {
     const { player, ensemble, starts } = this.#run;
     try {
       change(player);
+      // The first step can be played only once every scenario's steps are known.
+      if (!this.#opened && player.outline.complete) {
+        this.#opened = true;
+        player.playStep(1);
+      }
       this.#draw(player, ensemble, starts);
     } catch (error) {
       if (!(error instanceof WebAssembly.RuntimeError)) throw error;
@@ -147,7 +153,7 @@ class Comparison {
 }
 
 /**
- * Fills `container` with a comparison, which has the page's clicker keys until it is disposed of.
+ * Fills `container`, a flex box, with a comparison, which has the page's clicker keys until it is disposed of.
  * @param {HTMLElement} container
  * @param {string[]} texts two to four scenarios
  * @param {Wording} t

@@ -1,5 +1,6 @@
 // The entry of the full page.
 
+import { COMPARISONS, mountComparison } from '../compare/index.js';
 import { sharedStyles, WalScope } from '../element.js';
 import { readFile } from './files.js';
 import { serveParent } from './framed.js';
@@ -17,14 +18,42 @@ const element = new WalScope();
 const bench = new Workbench(element);
 const shell = new Shell(bench, openFiles);
 
+/** @type {{ dispose: () => void } | undefined} */
+let comparison;
+
+/** Shows scenarios side by side in the element's place, or with none the element again. @param {{ origin: string, title: string, texts: string[] }} [wanted] */
+function compare(wanted) {
+  comparison?.dispose();
+  comparison = wanted && mountComparison(main, wanted.texts, bench.t);
+  [element.hidden, shell.compared] = [wanted !== undefined, wanted];
+  if (!wanted) return shell.draw();
+  element.pause();
+  shell.show(undefined);
+}
+
+function visit() {
+  const name = address().get('compare');
+  const found = COMPARISONS.find((known) => known.name === name);
+  compare(found && { ...found, origin: `compare=${name}` });
+  if (name === null) bench.visit(address());
+  else if (!found) bench.scope.fail(bench.t('compare.unknown', { name }));
+}
+
 /** @param {Iterable<File>} files */
 async function openFiles(files) {
   try {
-    const [first] = await Promise.all([...files].map((file) => readFile(bench.t, file)));
+    const read = await Promise.all([...files].map((file) => readFile(bench.t, file)));
+    const [first] = read;
     if (!first) return;
+    if (read.length > 1) {
+      history.replaceState(null, '', '#');
+      return compare({ origin: 'other', title: bench.t('compare.title'), texts: read.map(({ text }) => text) });
+    }
+    compare();
     bench.adopt(first.text);
     if (bench.error) shell.show('script');
   } catch (error) {
+    compare();
     bench.scope.screen.warn(/** @type {Error} */ (error).message);
     bench.scope.act(() => {});
   }
@@ -50,15 +79,16 @@ main.append(element, shell.aside);
 dress();
 document.body.replaceChildren(shell.header, main);
 
-const opened = element.ready.then(() => bench.scope.engine && bench.visit(address()));
+const opened = element.ready.then(() => bench.scope.engine && visit());
 if (window.parent !== window) serveParent(element, opened);
 addEventListener('hashchange', () => {
   dress();
-  bench.visit(address());
+  visit();
 });
 
 // A clicker works wherever the focus is, but for a field that is being typed in.
 addEventListener('keydown', (event) => {
+  if (comparison) return;
   const inPanel = shell.aside.contains(/** @type {Node} */ (event.target));
   if (event.target !== element && (!inPanel || event.key.startsWith('Page'))) bench.scope.screen.handleKey(event);
 });

@@ -2,6 +2,7 @@
 
 import { html, nothing, render } from 'lit';
 import { live } from 'lit/directives/live.js';
+import { COMPARISONS } from '../compare/index.js';
 import { LESSONS } from '../lessons.js';
 import { CommitPanel } from './panels/commit.js';
 import { HelpPanel } from './panels/help.js';
@@ -24,6 +25,8 @@ const PANEL_INTERVAL = 200;
 export class Shell {
   header = document.createElement('header');
   aside = Object.assign(document.createElement('aside'), { hidden: true });
+  /** The comparison that stands in the element's place. @type {{ origin: string, title: string } | undefined} */
+  compared;
   /** @type {string | undefined} */
   #open;
   #timer = 0;
@@ -111,12 +114,14 @@ export class Shell {
         t('page.lessons'),
         LESSONS.map(({ name, title }, index) => [`lesson=${name}`, `${index + 1}. ${translate(title)}`]),
       ],
+      [t('compare.menu'), COMPARISONS.map(({ name, title }) => [`compare=${name}`, translate(title)])],
       [t('page.work'), this.#works.map(({ id, title }) => [`work=${id}`, t('page.edited', { title })])],
     ];
   }
 
   draw() {
-    const { t, origin, title, course } = this.bench;
+    const { t, course } = this.bench;
+    const { origin, title } = this.compared ?? this.bench;
     const choose = (/** @type {Event} */ event) => {
       const select = /** @type {HTMLSelectElement} */ (event.target);
       location.hash = select.value;
@@ -134,7 +139,7 @@ export class Shell {
           ${this.#menu().map(([label, entries]) => (entries.length ? html`<optgroup label=${label}>${entries.map(option)}</optgroup>` : nothing))}
         </select>
         <nav aria-label=${t('page.panels')}>
-          ${Object.keys(this.panels).map(
+          ${Object.keys(this.compared ? {} : this.panels).map(
             (name) => html`<button type="button" aria-expanded=${name === this.#open}
               @click=${() => this.show(name === this.#open ? undefined : name)}>${t(`panel.${name}`)}</button>`,
           )}

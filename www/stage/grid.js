@@ -68,7 +68,7 @@ function drawPositions({ snapshot, parts, t }, { x, pitch, area }) {
   const every = shown.some((cell) => widthOf(cell.position, { size: 15, mono: true }) > pitch - 10) ? 2 : 1;
   return [
     first > 0
-      ? label(t('grid.earlier', { count: first }), area.x - 12, area.y + 17, {
+      ? label(t('grid.earlier', { count: first }), area.x - 12, area.y + 14, {
           size: 15,
           anchor: 'end',
           classes: 'muted',
@@ -77,7 +77,11 @@ function drawPositions({ snapshot, parts, t }, { x, pitch, area }) {
     shown.map(({ column, position }) =>
       parts.has('lsn') || (column + 1) % every || x(column + 1) < area.x + 80
         ? nothing
-        : label(position, x(column + 1) - 5, area.y + 17, { size: 15, anchor: 'end', classes: 'mono muted' }),
+        : label(position, x(column + 1) - 5, area.y + 14, {
+            size: snapshot.ticks ? 18 : 15,
+            anchor: 'end',
+            classes: 'mono muted',
+          }),
     ),
   ];
 }
@@ -106,6 +110,7 @@ function drawCell(view, cell, row, id, { x, pitch }, place) {
   const layers = volatile
     ? [{ stage: whole, part: 1 }]
     : STAGES.flatMap((stage, index) => (parts[index] > (parts[index + 1] ?? 0) ? [{ stage, part: parts[index] }] : []));
+  const veiled = !view.snapshot.ticks && row.retained > column + 0.2;
   const lsn = view.parts.has('lsn');
   const fate = fateClasses(view, chip?.number);
   const sign = pitch < 70 ? '' : fate.includes('lost') ? '✕ ' : fate.includes('threatened') ? '! ' : '';
@@ -115,7 +120,7 @@ function drawCell(view, cell, row, id, { x, pitch }, place) {
   return svg`<g class="cell ${hueClass(cell.hue)}${chip ? '' : ' folded'}" data-commit=${chip?.number ?? nothing} data-stage=${whole}>
     ${layers.map(({ stage, part }) => svg`<g class="chip ${stage}${fate}">${rect({ ...box, w: Math.max(box.w * part, 6) }, 'body', 6)}</g>`)}
     <g class="chip ${whole}">
-      ${parts[0] > 0.7 ? label(sign + text, box.x + (box.w * parts[0]) / 2, centre(box).y, { size, anchor: 'middle', classes: lsn ? 'mono' : '', width: box.w + 4 }) : nothing}
+      ${parts[0] > 0.7 && !veiled ? label(sign + text, box.x + (box.w * parts[0]) / 2, centre(box).y, { size, anchor: 'middle', classes: lsn ? 'mono' : '', width: box.w + 4 }) : nothing}
     </g>
     <title>${cell.position}</title>
   </g>`;

@@ -6,7 +6,7 @@ import { shownSoFar } from './beats.js';
 import { around, between, centre, clamp, round } from './geometry.js';
 import { isCompact } from './layout.js';
 import { button, chipText, chipWidth, cross, drawChip, hueClass, label, line, rect } from './shapes.js';
-import { widthOf, wrap } from './text.js';
+import { isNow, widthOf, wrap } from './text.js';
 
 /** @import { LinkView, Parcel } from '#core' */
 /** @import { Box, Point } from './geometry.js' */
@@ -90,12 +90,16 @@ const drawFlow = ({ snapshot }, [from, to], hue) =>
 function drawCut({ t, snapshot }, { from, to, scale }, age) {
   const at = between(from, to, 0.62);
   const wide = Math.abs(to.x - from.x) > 220;
-  const text = wide ? t('link.cut_ago', { age: t.duration(age, snapshot.ticks) }) : t('link.is_cut');
+  const text =
+    wide && !isNow(snapshot, age) ? t('link.cut_ago', { age: t.duration(age, snapshot.ticks) }) : t('link.is_cut');
   return [
     cross(at, 12 * scale, 'cut'),
     scale < 1 || from.x === to.x
       ? nothing
-      : label(text, at.x, at.y + 32, { anchor: 'middle', classes: 'strong bad halo' }),
+      : label(text, at.x, Math.max(at.y, between(from, to, 0.3).y, between(from, to, 0.85).y) + 32, {
+          anchor: 'middle',
+          classes: 'strong bad halo',
+        }),
   ];
 }
 

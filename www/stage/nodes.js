@@ -4,7 +4,7 @@ import { nothing, svg } from 'lit';
 import { CARDS } from './cards/index.js';
 import { isCompact, rowsHeight } from './layout.js';
 import { button, label, line, rect } from './shapes.js';
-import { fit, widthOf, wrap } from './text.js';
+import { fit, isNow, widthOf, wrap } from './text.js';
 
 /** @import { NodeView, Rows } from '#core' */
 /** @import { CardKind } from './cards/index.js' */
@@ -59,7 +59,10 @@ function drawOutage({ t, snapshot, layout }, { outage, notice }, id) {
   const box = layout.nodes[id];
   if (!outage || isCompact(box)) return nothing;
   const what = t(`outage.${outage.cause}`, {}, 'outage.crashed');
-  const text = t('outage.ago', { what, age: t.duration(outage.age, snapshot.ticks) });
+  const text = t(isNow(snapshot, outage.age) ? 'outage.now' : 'outage.ago', {
+    what,
+    age: t.duration(outage.age, snapshot.ticks),
+  });
   // A follower's notice stands on its link.
   const words = snapshot.arrangement.places[id].upstream === undefined ? notice : undefined;
   const lines = words ? wrap(words, box.w - 32, { size: 18 }, 3) : [];

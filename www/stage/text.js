@@ -12,6 +12,7 @@ function advance(character, { size, mono }) {
   if (mono) return size * 0.605;
   if (NARROW.includes(character)) return size * 0.33;
   if ('mwMW'.includes(character)) return size * 0.9;
+  if (character >= '0' && character <= '9') return size * 0.65;
   return size * (character >= 'A' && character <= 'Z' ? 0.7 : 0.6);
 }
 
@@ -54,3 +55,6 @@ export function wrap(text, width, font, most) {
   }
   return [...lines, fit(rest, width, font)];
 }
+
+/** Whether an age would be written as nought. @type {(clock: { ticks: boolean }, age: number) => boolean} */
+export const isNow = ({ ticks }, age) => age < (ticks ? 1 : 50);

@@ -1,0 +1,48 @@
+// Every step of every lesson, as a class sees it on a 1280x720 projector.
+
+import { readdirSync, readFileSync } from 'node:fs';
+import { expect, openPage, overlaps, test } from './support.js';
+
+// With no motion, each press of the clicker goes straight to where its step comes to rest.
+test.use({ contextOptions: { reducedMotion: 'reduce' } });
+
+/** The caption's size, and the stage's words that are cut short or under 18 px. LSNs are small print. */
+const measure = (page) =>
+  page.locator('wal-scope').evaluate(({ shadowRoot: root }) => {
+    const caption = root.querySelector('.caption');
+    const texts = [...root.querySelectorAll('.stage text')].filter(
+      ({ textContent }) => !/^([0-9A-F]+\/[0-9A-F]+)?$/.test(textContent),
+    );
+    const hard = texts.filter(
+      (text) => text.getAttribute('font-size') * text.getScreenCTM().a < 17.9 || text.textContent.endsWith('…'),
+    );
+    return {
+      size: Number.parseFloat(getComputedStyle(caption).fontSize),
+      // Letters reach a little beyond their line.
+      clipped: caption.scrollHeight > caption.clientHeight + 4,
+      hard: hard.map(({ textContent }) => textContent),
+    };
+  });
+
+for (const file of readdirSync('www/lessons')) {
+  const name = file.replace(/^\d+-|\.scenario$/g, '');
+  const captions = [...readFileSync(`www/lessons/${file}`, 'utf8').matchAll(/^say '(.*)'$/gm)];
+
+  test(`each step of ${name} can be read from the back`, async ({ page }) => {
+    await openPage(page, `#lesson=${name}`);
+    expect(captions.length).toBeGreaterThanOrEqual(3);
+    for (const [, quoted] of captions) {
+      const sentence = quoted.replaceAll("''", "'");
+      await expect(page.locator('.caption')).toHaveText(sentence);
+      await expect(page.locator('.caption')).toBeInViewport({ ratio: 1 });
+      const { size, clipped, hard } = await measure(page);
+      expect.soft(size, sentence).toBeGreaterThanOrEqual(28);
+      expect.soft({ clipped, hard, overlaps: await overlaps(page) }, sentence).toEqual({
+        clipped: false,
+        hard: [],
+        overlaps: [],
+      });
+      await page.keyboard.press('PageDown');
+    }
+  });
+}

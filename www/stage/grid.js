@@ -115,7 +115,8 @@ function drawCell(view, cell, row, id, { x, pitch }, place) {
   const fate = fateClasses(view, chip?.number);
   const sign = pitch < 70 ? '' : fate.includes('lost') ? '✕ ' : fate.includes('threatened') ? '! ' : '';
   const name = chip ? chipText(chip) : '';
-  const text = lsn ? cell.position : view.t(`cell.${kind}`, { name, size: view.t.size(cell.bytes) }, name);
+  const bytes = view.t.size(cell.bytes).replace(pitch < 70 ? / |B$/g : '', '');
+  const text = lsn ? cell.position : view.t(`cell.${kind}`, { name, size: bytes }, name);
   const size = lsn ? 15 : chip && text === name && place.h > 26 ? 20 : 18;
   return svg`<g class="cell ${hueClass(cell.hue)}${chip ? '' : ' folded'}" data-commit=${chip?.number ?? nothing} data-stage=${whole}>
     ${layers.map(({ stage, part }) => svg`<g class="chip ${stage}${fate}">${rect({ ...box, w: Math.max(box.w * part, 6) }, 'body', 6)}</g>`)}
@@ -164,7 +165,9 @@ function drawNote({ snapshot, t, miniature }, row, id, { x }, place) {
       : row.strayed
         ? [t('grid.strayed'), 'strong wait']
         : [forked ? t(`grid.timeline.${snapshot.model}`, node, 'grid.timeline') : '', `strong ${hueClass(node.hue)}`];
-  const left = x(log.first + row.cells.length) + 8;
+  const [end, confirmed] = [log.first + row.cells.length, log.confirmed?.column ?? 0];
+  // It keeps clear of the confirmed line.
+  const left = x(confirmed > end && x(confirmed) < x(end) + widthOf(text, { size: 19 }) + 8 ? confirmed : end) + 8;
   const fits = !miniature || left + widthOf(text, { size: 19 }) < place.x + place.w;
   return (
     (text &&

@@ -26,7 +26,7 @@ export function route({ layout, miniature }, fromId, toId) {
   if (left < right) {
     const [x, down] = [(left + right) / 2, ya < yb];
     const [from, to] = [down ? a.y + a.h : a.y, down ? b.y : b.y + b.h];
-    return { from: { x, y: from }, to: { x, y: to }, apart: Math.min((right - left) / 5, 50), scale };
+    return { from: { x, y: from }, to: { x, y: to }, apart: Math.min((right - left) / (miniature ? 8 : 5), 50), scale };
   }
   const reach = Math.max(a.h / 2 - apart - 14, 0);
   const off = yb - ya;

@@ -30,7 +30,7 @@ export const line = (from, to, classes) =>
  */
 export function label(text, x, y, { size = 20, classes = '', anchor = 'start', width } = {}) {
   const shown = width === undefined ? text : fit(text, width, { size, mono: classes.includes('mono') });
-  return svg`<text class=${classes} x=${round(x)} y=${round(y + size * 0.36)} font-size=${size} text-anchor=${anchor}>${shown}</text>`;
+  return svg`<text class=${classes} x=${round(x)} y=${round(y + size * 0.36)} font-size=${size} text-anchor=${anchor}>${shown}</text> `;
 }
 
 /** @param {Chip} chip */

@@ -103,11 +103,12 @@ function drawNames(view, { names, needed, present }, id, box) {
   const lack = present < needed ? t('names.short', { present, needed }) : '';
   const room = box.w - 20 - (lack ? widthOf(lack, { size: 18 }) + 8 : 0);
   const size = clamp(Math.floor(room / (names.length * 0.605)), 15, 20);
-  return button(view, 'names', id, t('names.button', { names }), [
+  const none = t(box.w < 340 ? 'names.none.short' : 'names.none');
+  return button(view, 'names', id, t('names.button', { names: `${names || none} ${lack}`.trim() }), [
     rect(box, 'well'),
     names
       ? label(names, box.x + 10, y, { size, classes: 'names mono', width: room + 1 })
-      : label(t(box.w < 340 ? 'names.none.short' : 'names.none'), box.x + 10, y, { size: 18, classes: 'muted' }),
+      : label(none, box.x + 10, y, { size: 18, classes: 'muted' }),
     lack ? label(lack, box.x + box.w - 8, y, { size: 18, anchor: 'end', classes: 'strong bad' }) : nothing,
   ]);
 }

@@ -1,6 +1,7 @@
 // All wording comes from one catalogue. PostgreSQL's own names and messages are not in it.
 
 import controls from './messages/en/controls.json' with { type: 'json' };
+import inside from './messages/en/inside.json' with { type: 'json' };
 import narrator from './messages/en/narrator.json' with { type: 'json' };
 import page from './messages/en/page.json' with { type: 'json' };
 import stage from './messages/en/stage.json' with { type: 'json' };
@@ -25,7 +26,7 @@ import teaching from './messages/en/teaching.json' with { type: 'json' };
  */
 
 /** @type {Catalogue} */
-export const ENGLISH = { ...stage, ...narrator, ...teaching, ...controls, ...page };
+export const ENGLISH = { ...stage, ...narrator, ...teaching, ...controls, ...page, ...inside };
 
 /** @type {[string, number][]} */
 const TIME_UNITS = [

@@ -1,5 +1,6 @@
 //! The `walscope` command.
 
+mod import;
 mod run;
 mod source;
 #[cfg(unix)]
@@ -24,6 +25,8 @@ enum Command {
     ///
     /// Exits 0 if every expect holds, 1 if one does not, and 2 if a file cannot be read, parsed or run.
     Run(run::Args),
+    /// Print a scenario with the settings of postgresql.conf files, and the standbys that they name
+    Import(import::Args),
     /// Run scenarios on real PostgreSQL servers too, and compare
     ///
     /// Exits as `run` does. A check that a real server cannot show is skipped, with the reason.
@@ -42,6 +45,7 @@ enum Status {
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => run::main(&args),
+        Command::Import(args) => import::main(&args),
         #[cfg(unix)]
         Command::Verify(args) => verify::main(&args),
     };

@@ -4,7 +4,9 @@ use std::rc::Rc;
 
 use crate::kernel::{ClientId, CommitNumber, Kernel, NodeId, Time};
 use crate::scenario::{Bytes, Command, Dialect, Query, Refusal, Value};
-use crate::view::{Arrangement, Chip, Focus, Fork, Holding, Role, Scene, Table, WaitView};
+use crate::view::{
+    Arrangement, Chip, Focus, Fork, Holding, Role, Scene, Table, WaitView, Workings,
+};
 
 /// A model as the session finds it: its vocabulary, and how to make one from a seed.
 pub struct ModelEntry {
@@ -31,6 +33,11 @@ pub trait Model: Drawn + Witness {
 
     /// Runs the earliest event.
     fn step(&mut self);
+
+    /// What the model has noted of its inner workings, while its trace was recording.
+    fn take_workings(&mut self) -> Workings {
+        Workings::default()
+    }
 
     /// Whether `settle` is over.
     fn is_settled(&self) -> Result<bool, Refusal>;

@@ -19,7 +19,11 @@ const TRIO = `primary pg1; standby pg2; standby pg3; set pg1 synchronous_standby
   client alice on pg1; client bob on pg1`;
 const commit = (page, name) => page.getByRole('button', { name: `Commit a row from ${name}` }).click();
 const status = (page, name) => client(page, name).locator('.status');
-const press = (page, ends) => link(page, ends).locator('.wire').first().click({ force: true });
+/** Clicks a link near its far end, where no held commit is in the way. */
+async function press(page, ends) {
+  const { x, y, width, height } = await link(page, ends).locator('.hit').boundingBox();
+  await page.mouse.click(x + width * 0.8, y + height / 2);
+}
 const hurry = (page) => page.getByRole('combobox', { name: 'Speed' }).selectOption('4');
 
 test('the first screen moves by itself and says what to try', async ({ page }) => {
@@ -117,7 +121,7 @@ test('a client commits at any level and cancels, and rows show what is hidden', 
 test('the standby names are read while one types, and a refusal changes nothing', async ({ page }) => {
   await openPage(page);
   await load(page, TRIO);
-  await page.getByRole('button', { name: /^Edit synchronous_standby_names/ }).click();
+  await page.getByRole('button', { name: /edit synchronous_standby_names/ }).click();
   const field = page.getByRole('textbox', { name: 'synchronous_standby_names' });
   await field.fill('db-1');
   await expect(page.locator('#reading')).toContainText('syntax error at or near "-"');

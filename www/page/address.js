@@ -1,7 +1,7 @@
 // The URL's fragment: which scenario, and where in it. Links are stored by users, so every
 // release reads every earlier version. docs/embedding.md has the format.
 
-import { deflateSync, Inflate } from 'fflate';
+import { zlibSync } from 'fflate';
 
 /** @import { Snapshot } from '#core' */
 /** @import { Player } from '../player.js' */
@@ -10,12 +10,10 @@ import { deflateSync, Inflate } from 'fflate';
 const VERSION = '1';
 /** The limit on a scenario, and so on what a link may inflate to. */
 export const MOST_BYTES = 16 * 2 ** 20;
-/** Deflate packs at most 1032 to 1, so a piece this long cannot go far past the limit. */
-const PIECE = 4096;
 
 /** @param {string} text */
 function pack(text) {
-  const bytes = deflateSync(new TextEncoder().encode(text), { level: 9 });
+  const bytes = zlibSync(new TextEncoder().encode(text), { level: 9 });
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
   return base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 }
@@ -25,26 +23,25 @@ function pack(text) {
  * @param {Wording} t
  * @param {URLSearchParams} address
  */
-export function sharedText(t, address) {
+export async function sharedText(t, address) {
   if (address.get('v') !== VERSION) throw new Error(t('link.version', { version: address.get('v') ?? '?' }));
-  const decoder = new TextDecoder('utf-8', { fatal: true });
+  const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
   let [text, size] = ['', 0];
-  const inflater = new Inflate((piece, last) => {
-    size += piece.length;
-    text += decoder.decode(piece, { stream: !last });
-  });
   try {
     const base64 = (address.get('s') ?? '').replaceAll('-', '+').replaceAll('_', '/');
-    const bytes = Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
-    for (let at = 0; at < bytes.length && size <= MOST_BYTES; at += PIECE) {
-      inflater.push(bytes.subarray(at, at + PIECE), at + PIECE >= bytes.length);
+    const packed = new Blob([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))]);
+    // The stream checks the checksum, so a link that is cut short or altered is never misread.
+    const reader = packed.stream().pipeThrough(new DecompressionStream('deflate')).getReader();
+    for (let done = false; !done && size <= MOST_BYTES; ) {
+      const piece = await reader.read();
+      [done, size] = [piece.done, size + (piece.value?.length ?? 0)];
+      text += decoder.decode(piece.value, { stream: !done });
     }
+    await reader.cancel();
   } catch {
     throw new Error(t('link.damaged'));
   }
   if (size > MOST_BYTES) throw new Error(t('link.too_large'));
-  // Deflate has no checksum, and some links that are cut short would inflate without complaint.
-  if (address.has('n') && address.get('n') !== String(size)) throw new Error(t('link.damaged'));
   return text;
 }
 
@@ -55,8 +52,7 @@ export function sharedText(t, address) {
  * @param {Pick<Snapshot, 'step' | 'time' | 'playhead'>} [place]
  */
 export function fragmentFor(text, lesson, place) {
-  const size = String(new TextEncoder().encode(text).length);
-  const address = new URLSearchParams(lesson ? { lesson } : { v: VERSION, n: size, s: pack(text) });
+  const address = new URLSearchParams(lesson ? { lesson } : { v: VERSION, s: pack(text) });
   if (place && place.playhead > 0) {
     address.set('step', String(place.step));
     address.set('t', String(Math.floor(place.time)));

@@ -31,11 +31,11 @@ function compare(wanted) {
   shell.show(undefined);
 }
 
-function visit() {
+async function visit() {
   const name = address().get('compare');
   const found = COMPARISONS.find((known) => known.name === name);
   compare(found && { ...found, origin: `compare=${name}` });
-  if (name === null) bench.visit(address());
+  if (name === null) await bench.visit(address());
   else if (!found) bench.scope.fail(bench.t('compare.unknown', { name }));
 }
 
@@ -45,6 +45,11 @@ async function openFiles(files) {
     const read = await Promise.all([...files].map((file) => readFile(bench.t, file)));
     const [first] = read;
     if (!first) return;
+    if (read.some(({ name }) => /\.conf(\.\w+)?$/i.test(name))) {
+      compare();
+      bench.importConfiguration(read);
+      return shell.show('script');
+    }
     if (read.length > 1) {
       history.replaceState(null, '', '#');
       return compare({ origin: 'other', title: bench.t('compare.title'), texts: read.map(({ text }) => text) });

@@ -3,6 +3,7 @@
 import { scopeOf } from '../element.js';
 import { findLesson, LESSONS, PLAYGROUND } from '../lessons.js';
 import { isDiagnostic } from '../scope.js';
+import { explain } from '../screen.js';
 import { goToPlace, sharedText } from './address.js';
 import { bakedCourse } from './exports/html.js';
 import { savedWork, saveWork } from './storage.js';
@@ -23,6 +24,7 @@ export class Workbench extends EventTarget {
   /** The text on the stage; none before the first is opened. @type {string | undefined} */
   #played;
   #typed = false;
+  #visits = 0;
 
   /** @param {WalScope} element */
   constructor(element) {
@@ -67,7 +69,8 @@ export class Workbench extends EventTarget {
   }
 
   /** Opens what a fragment names. @param {URLSearchParams} address */
-  visit(address) {
+  async visit(address) {
+    const visit = ++this.#visits;
     const kind = ['lesson', 'work', 'part'].find((name) => address.has(name));
     const origin = kind
       ? `${kind}=${address.get(kind)}`
@@ -77,7 +80,9 @@ export class Workbench extends EventTarget {
           ? 'part=1'
           : '';
     try {
-      this.open(this.#textAt(address), origin);
+      const text = await this.#textAt(address);
+      if (visit !== this.#visits) return;
+      this.open(text, origin);
     } catch (error) {
       return this.scope.fail(/** @type {Error} */ (error).message);
     }
@@ -104,6 +109,24 @@ export class Workbench extends EventTarget {
     this.#save();
   }
 
+  /**
+   * Opens a cluster with the settings of configuration files. Throws an `Error` for the viewer.
+   * @param {{ name: string, text: string }[]} files
+   */
+  importConfiguration(files) {
+    let text;
+    try {
+      text = this.scope.engine?.importConfiguration(
+        files.map(({ name }) => name),
+        files.map(({ text }) => text),
+      );
+    } catch (error) {
+      if (!Array.isArray(error)) throw error;
+      throw new Error(`${files[error[0]].name}: ${explain(this.t, error[1])}`);
+    }
+    if (text !== undefined) this.adopt(text);
+  }
+
   /** Takes the editor's text, and keeps the place on the stage. @param {string} text */
   edit(text) {
     if (text === this.text) return;
@@ -127,7 +150,10 @@ export class Workbench extends EventTarget {
   /** Puts a `say` or an `expect` in at the playhead, and keeps the later lines. @param {string} statement */
   insert(statement) {
     const text = this.error ? undefined : this.scope.player?.simulation.textWith(statement);
-    if (text !== undefined) this.edit(text);
+    const time = this.scope.screen.snapshot?.time;
+    if (text === undefined || time === undefined) return;
+    this.edit(text);
+    this.scope.act((player) => player.seekTime(Math.floor(time)));
   }
 
   #save() {

@@ -152,6 +152,7 @@ impl Server<'_> {
         // The two-phase commands flush at any level.
         if level == Level::Off && action == Action::Write {
             self.flush_later(lsn);
+            self.note_wait(id, "flush", "skipped");
             self.commit_flushed(id);
         } else {
             self.flush_for(FlushWaiter::Backend(id), lsn);
@@ -235,6 +236,7 @@ impl Server<'_> {
     /// An ERROR here would tell the client that a committed transaction had failed. So a cancel
     /// gets a WARNING and success, and a terminate gets no answer at all.
     pub fn leave_wait(&mut self, id: BackendId, exit: Exit) {
+        self.note_wait(id, "exit", exit.word());
         let backend = &self.node.memory.backends[id];
         let dying = backend.interrupt == Some(Interrupt::Terminate);
         if let Some(client) = backend.listener() {

@@ -10,6 +10,7 @@ use super::syncrep::Exit;
 use crate::kernel::{ClientId, CommitNumber, NodeId, Time};
 use crate::model::Testimony;
 use crate::scenario::Bytes;
+use crate::view::Workings;
 
 /// Where `hold` parks a commit.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,6 +60,8 @@ pub struct Clients {
     pub list: Vector<Client>,
     by_name: RedBlackTreeMap<Bytes, u32>,
     pub testimony: Vec<Testimony>,
+    /// Empty but while a stretch is being recorded.
+    pub workings: Workings,
 }
 
 impl Clients {

@@ -144,7 +144,10 @@ impl Server<'_> {
             }
             self.node.memory.flusher.waiters.pop_front();
             match waiter {
-                FlushWaiter::Backend(id) => self.commit_flushed(id),
+                FlushWaiter::Backend(id) => {
+                    self.note_wait(id, "flush", "done");
+                    self.commit_flushed(id);
+                }
                 FlushWaiter::Checkpointer => self.checkpoint_flushed(lsn),
             }
         }

@@ -6,10 +6,12 @@ mod backend;
 mod backup;
 mod checkpointer;
 mod clients;
+mod conf;
 mod dialect;
 mod event;
 mod facts;
 mod flush;
+mod import;
 mod invariants;
 mod lag;
 mod load;
@@ -37,6 +39,7 @@ mod walsender;
 mod witness;
 
 pub use dialect::DIALECT;
+pub use import::import;
 pub use syncrep::names::{Method, StandbyNames};
 
 use clients::Clients;
@@ -49,7 +52,8 @@ use wal::Wal;
 
 use crate::kernel::{Kernel, NodeId, Sim, Time};
 use crate::model::{Model, ModelEntry};
-use crate::scenario::{Command, Query, Refusal, Value};
+use crate::scenario::{Command, Query, Refusal, Value, format_lsn};
+use crate::view::Workings;
 
 pub const MODEL: ModelEntry =
     ModelEntry { dialect: &DIALECT, create: |seed| Box::new(Cluster::new(seed)) };
@@ -146,6 +150,17 @@ impl Model for Cluster {
             Some(Event::Room(node)) => self.server(node).wake_senders(),
             _ => {}
         }
+    }
+
+    fn take_workings(&mut self) -> Workings {
+        let mut workings = std::mem::take(&mut self.clients.workings);
+        // No primary could know this, so it is added from outside.
+        for sender in workings.releases.iter_mut().flat_map(|release| &mut release.senders) {
+            let node = &self.nodes[sender.node];
+            sender.actual =
+                [node.data.written, node.data.flushed, node.applied()].map(format_lsn).into();
+        }
+        workings
     }
 
     fn is_settled(&self) -> Result<bool, Refusal> {

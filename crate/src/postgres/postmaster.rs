@@ -225,13 +225,17 @@ impl Server<'_> {
     pub fn die(&mut self, cause: &'static str, warning: &str) {
         let powerloss = cause == "powerloss";
         self.emit(facts::DOWN.at(self.id).word(cause).shown());
+        if cause == "killed" {
+            let queues = self.node.memory.syncrep.queues.clone();
+            for (_, id) in queues.iter().flat_map(|queue| &queue.waiters) {
+                self.note_wait(*id, "exit", Exit::PostmasterDied.word());
+                if let Some(client) = self.node.memory.backends[*id].listener() {
+                    self.clients.list[client].last.exit = Some(Exit::PostmasterDied);
+                }
+            }
+        }
         let memory = std::mem::take(&mut self.node.memory);
         for (_, backend) in memory.backends.iter() {
-            if let (Some(client), Stage::Waiting(_), "killed") =
-                (backend.listener(), backend.stage, cause)
-            {
-                self.clients.list[client].last.exit = Some(Exit::PostmasterDied);
-            }
             if let Some(statement) = &backend.statement {
                 self.tell(statement, Answer::Nothing, warning);
             }

@@ -315,7 +315,7 @@ impl Server<'_> {
             let keepalive = Message::Keepalive { wants_reply: false };
             self.send(connection, Side::Standby, keepalive, Weight::Routine);
         }
-        self.release_waiters(at);
+        self.release_and_note(at);
         if state == SenderState::Stopping {
             self.send_wal(at);
         }

@@ -6,12 +6,13 @@
 use super::Session;
 use super::frame::{happening, millis};
 use super::pace::Screen;
-use crate::kernel::{CommitNumber, FactId, Recorded};
-use crate::view::{Cause, Fate, Why};
+use crate::kernel::{CommitNumber, FactId, MINUTE, Recorded};
+use crate::view::{Cause, Fate, Why, Workings};
 
 /// How many moves are run again, and how many facts are kept, before the story is left partial.
 const MOST_MOVES: u64 = 300_000;
 const MOST_FACTS: usize = 200_000;
+const MOST_RELEASES: usize = 16;
 /// The longest chain of causes that is told.
 const LONGEST_CHAIN: usize = 24;
 /// The happenings that can decide a commit's fate without being about it.
@@ -59,6 +60,31 @@ impl Session {
         }
         let partial = last < self.cursor.moves || facts.len() >= MOST_FACTS;
         (Recording(facts), partial)
+    }
+
+    /// The branches that a commit's wait takes, and the replies that come while it lasts. It runs
+    /// past the playhead, so a reply can be opened while it is still on its way.
+    pub fn workings(&self, commit: CommitNumber) -> Workings {
+        let mut run = self.history.nearest(|kept| kept.run.ledger.count() < commit).run.clone();
+        let mut all = Workings::default();
+        let horizon = self.cursor.run.now().max(self.scout.run.now()) + MINUTE;
+        for _ in 0..MOST_MOVES {
+            if run.ledger.is_answered(commit) || run.now() > horizon {
+                break;
+            }
+            // The move that writes the commit may also end its wait, so recording starts before.
+            run.model.kernel_mut().trace.recording = run.ledger.count() + 1 >= commit;
+            run.make(&self.scenario, run.plan(&self.scenario));
+            run.model.kernel_mut().trace.outbox.clear();
+            let new = run.model.take_workings();
+            all.wait.extend(new.wait.into_iter().filter(|branch| branch.commit == commit));
+            for release in new.releases.into_iter().filter(|_| !all.wait.is_empty()) {
+                // The last place is the newest reply's, so the one that wakes it is never left out.
+                all.releases.truncate(MOST_RELEASES - 1);
+                all.releases.push(release);
+            }
+        }
+        all
     }
 
     pub fn why(&self, commit: CommitNumber) -> Option<Why> {

@@ -11,6 +11,7 @@ mod snapshot;
 mod teaching;
 mod vocabulary;
 mod why;
+mod working;
 
 pub use card::*;
 pub use ledger::*;
@@ -20,3 +21,4 @@ pub use snapshot::*;
 pub use teaching::*;
 pub use vocabulary::*;
 pub use why::*;
+pub use working::*;

@@ -58,6 +58,13 @@ pub fn vocabularies() -> JsValue {
     to_js(&MODELS.iter().map(|model| vocabulary(model.dialect)).collect::<Vec<_>>())
 }
 
+/// A scenario from configuration files. Throws `[index of the file, Diagnostic]`.
+#[wasm_bindgen(js_name = importConfiguration)]
+pub fn import_configuration(names: Vec<String>, texts: Vec<String>) -> Result<String, JsValue> {
+    let files: Vec<_> = names.iter().zip(&texts).map(|(name, text)| (&**name, &**text)).collect();
+    crate::postgres::import(&files).map_err(|error| to_js(&error))
+}
+
 /// One word of a scenario that reads back as exactly `text`.
 #[wasm_bindgen]
 pub fn quote(text: &str) -> String {

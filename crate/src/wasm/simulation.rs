@@ -38,6 +38,11 @@ impl Simulation {
         to_js(&self.0.why(commit))
     }
 
+    #[wasm_bindgen(unchecked_return_type = "Workings")]
+    pub fn workings(&self, commit: u32) -> JsValue {
+        to_js(&self.0.workings(commit))
+    }
+
     /// How many events have run, up to the playhead.
     pub fn events(&self) -> f64 {
         self.0.run().events() as f64

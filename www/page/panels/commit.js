@@ -3,9 +3,10 @@
 import { html, nothing, render } from 'lit';
 import { tell } from '../../narrator.js';
 import { tellWhy } from '../../why.js';
+import { releasePages, Walk, waitPages } from './inside.js';
 import { spaceTime } from './spacetime.js';
 
-/** @import { LedgerEntry, Snapshot, Why } from '#core' */
+/** @import { LedgerEntry, Snapshot, Why, Workings } from '#core' */
 /** @import { Workbench } from '../workbench.js' */
 
 const PAGE = 30;
@@ -20,6 +21,10 @@ export class CommitPanel {
    * @type {{ why: Why, snapshot: Snapshot, text: string } | undefined}
    */
   #story;
+  /** @type {{ about: string, workings: Workings } | undefined} */
+  #inside;
+  /** @type {Walk | undefined} */
+  #walk;
 
   /** @param {Workbench} bench */
   constructor(bench) {
@@ -37,6 +42,12 @@ export class CommitPanel {
     const { screen, player } = this.bench.scope;
     const { snapshot, selected } = screen;
     if (!player || !snapshot) return void render(nothing, this.element);
+    const about = `${selected} ${player.text}`;
+    if (this.#inside?.about !== about) {
+      this.#inside = selected === undefined ? undefined : { about, workings: player.simulation.workings(selected) };
+      this.#walk = undefined;
+    }
+    if (this.#walk) return void render(this.#walk.element, this.element);
     const old = this.#story;
     const holds =
       old &&
@@ -50,6 +61,30 @@ export class CommitPanel {
         : this.#ledger(player.simulation.ledger(2 ** 32 - 1, this.#shown), snapshot),
       this.element,
     );
+  }
+
+  /** The ways into syncrep.c from a commit. @type {(commit: number, snapshot: Snapshot) => unknown} */
+  #doors(commit, snapshot) {
+    const { t } = this.bench;
+    const { wait = [], releases = [] } = this.#inside?.workings ?? {};
+    /** @type {(name: string, title: string, pages: () => import('./inside.js').Page[]) => unknown} */
+    const door = (name, title, pages) => {
+      const show = (/** @type {Walk | undefined} */ walk) => {
+        this.#walk = walk;
+        this.update();
+        (walk?.element ?? this.element.querySelector('button'))?.focus();
+      };
+      return html`<button type="button" @click=${() => show(new Walk(t, title, pages(), () => show(undefined)))}>${name}</button>`;
+    };
+    const replies = releases.map((release) => {
+      const wakes = release.queues.some(({ commits }) => commits.includes(commit));
+      const node = snapshot.scene.nodes[release.senders[release.replier].node]?.name;
+      const name = t(wakes ? 'inside.reply.wakes' : 'inside.reply', { node, at: t.duration(release.time, false) });
+      return door(name, 'SyncRepReleaseWaiters', () => releasePages(t, snapshot, release));
+    });
+    if (wait.length === 0) return nothing;
+    return html`<h2>${t('inside.title')}</h2>
+      <div class="bar">${door(t('inside.wait'), 'SyncRepWaitForLSN', () => waitPages(t, snapshot, wait))}${replies}</div>`;
   }
 
   /** @param {LedgerEntry} entry */
@@ -106,6 +141,7 @@ export class CommitPanel {
         <tr><th scope="col">${t('views.node')}</th>${entry.told ? html`<th scope="col">${t('commit.when_told')}</th>` : nothing}<th scope="col">${t('commit.now')}</th></tr>
         ${nodes.map(({ name }, id) => html`<tr><th scope="row">${name}</th>${entry.told ? holding(entry.told.holdings[id]) : nothing}${holding(entry.holdings[id])}</tr>`)}
       </table>
+      ${this.#doors(entry.chip.number, snapshot)}
       <h2>${t('commit.chain')}</h2>
       ${partial ? html`<p class="muted">${t('commit.partial')}</p>` : nothing}
       <ol class="chain">

@@ -9,6 +9,7 @@ import { Editor } from './editor.js';
 
 /** Properties that are too long to list, or need an argument that only the author knows. */
 const UNLISTED = /^log$|^error$| (?!STANDBY|KEY)/;
+const CONFIGURATIONS = ['postgresql.conf', 'postgresql.auto.conf'];
 
 export class ScriptPanel {
   element = Object.assign(document.createElement('div'), { className: 'script' });
@@ -16,6 +17,7 @@ export class ScriptPanel {
   #editor;
   /** Whose values are listed; none while the list is closed. @type {string | undefined} */
   #subject;
+  #importError = '';
 
   /**
    * @param {Workbench} bench
@@ -38,6 +40,19 @@ export class ScriptPanel {
     const form = /** @type {HTMLFormElement} */ (event.target);
     this.bench.insert(`say ${this.bench.scope.engine?.quote(String(new FormData(form).get('caption')))}`);
     form.reset();
+  }
+
+  /** @param {SubmitEvent} event */
+  #import(event) {
+    event.preventDefault();
+    const pasted = new FormData(/** @type {HTMLFormElement} */ (event.target));
+    try {
+      this.#importError = '';
+      this.bench.importConfiguration(CONFIGURATIONS.map((name) => ({ name, text: String(pasted.get(name)) })));
+    } catch (error) {
+      this.#importError = /** @type {Error} */ (error).message;
+    }
+    this.update();
   }
 
   /** Each property of the subject at the playhead, as the `expect` that would hold there. */
@@ -98,6 +113,13 @@ export class ScriptPanel {
             @focus=${() => scope.act((player) => player.pause())} />
           <button ?disabled=${!!bench.error}>${t('script.insert')}</button>
         </form>
+        <details>
+          <summary>${t('import.title')}</summary>
+          <form @submit=${(/** @type {SubmitEvent} */ event) => this.#import(event)}>
+            ${CONFIGURATIONS.map((name) => html`<textarea name=${name} rows="2" aria-label=${name} placeholder=${name} spellcheck="false"></textarea>`)}
+            <button>${t('import.run')}</button> <span class="bad" role="alert">${this.#importError}</span>
+          </form>
+        </details>
         <details @toggle=${(/** @type {ToggleEvent} */ event) => this.#list(event.newState === 'open' ? subjects[0] : undefined)}>
           <summary>${t('script.values')}</summary>
           ${

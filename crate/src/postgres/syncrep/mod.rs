@@ -6,6 +6,7 @@
 //! else moves a cursor, and there is no timeout. Standbys know nothing of any of this.
 
 pub mod names;
+mod notes;
 pub mod policy;
 pub mod queue;
 
@@ -52,32 +53,42 @@ impl Exit {
 impl Server<'_> {
     /// The first half of SyncRepWaitForLSN, which takes no lock.
     pub fn wait_for_lsn(&mut self, id: BackendId) {
-        let syncrep = &self.node.memory.syncrep;
-        let requested =
-            self.node.memory.backends[id].mode().is_some() && self.node.memory.max_wal_senders > 0;
-        if !requested || (syncrep.init && !syncrep.defined) {
-            self.leave_wait(id, Exit::FastPath);
-        } else if !self.park(id, HoldPoint::Lock) {
+        let (memory, backend) = (&self.node.memory, &self.node.memory.backends[id]);
+        let record = if backend.action().commits() { "commit" } else { "other" };
+        let way = match (memory.syncrep.init, memory.syncrep.defined) {
+            _ if backend.mode().is_none() || memory.max_wal_senders == 0 => "unrequested",
+            (true, false) => "undefined",
+            _ => "passed",
+        };
+        self.note_wait(id, "fast_path", way);
+        if way != "passed" {
+            return self.leave_wait(id, Exit::FastPath);
+        }
+        self.note_wait(id, "cap", record);
+        if !self.park(id, HoldPoint::Lock) {
             self.wait_under_lock(id);
         }
     }
 
     /// The second half. It looks again, since a reply or a reload may have come in between.
     pub fn wait_under_lock(&mut self, id: BackendId) {
-        let memory = &mut self.node.memory;
-        let (backend, syncrep) = (&mut memory.backends[id], &mut memory.syncrep);
+        let (backend, syncrep) = (&self.node.memory.backends[id], &self.node.memory.syncrep);
         let Some(mode) = backend.mode() else { return };
         let defined = if syncrep.init { syncrep.defined } else { backend.names_set };
-        let queue = &mut syncrep.queues[mode as usize];
-        if backend.lsn <= queue.released() {
+        if backend.lsn <= syncrep.queues[mode as usize].released() {
+            self.note_wait(id, "recheck", "released");
             return self.leave_wait(id, Exit::AlreadyReleased);
         }
         if !defined {
+            self.note_wait(id, "recheck", "undefined");
             return self.leave_wait(id, Exit::Undefined);
         }
-        queue.insert(backend.lsn, id);
+        self.note_wait(id, "recheck", "passed");
+        let backend = &mut self.node.memory.backends[id];
+        let passed = self.node.memory.syncrep.queues[mode as usize].insert(backend.lsn, id);
         backend.stage = Stage::Waiting(mode);
         let interrupt = backend.interrupt.take();
+        self.note_wait(id, "insert", if passed == 0 { "tail" } else { "middle" });
         self.emit(self.about(id, &facts::ENQUEUE).word(mode.word()));
         if let Some(interrupt) = interrupt {
             self.interrupt(id, interrupt);
@@ -140,6 +151,7 @@ impl Server<'_> {
         };
         while let Some(id) = self.node.memory.syncrep.queues[mode as usize].pop_through(through) {
             self.node.memory.backends[id].stage = Stage::WaitComplete(exit);
+            self.note_wait(id, "wake", kind.name);
             self.sim.trace.resume(cause);
             self.emit(self.about(id, kind).peer(standby).word(mode.word()));
             self.wake(self.now(), Wakeup::Latch(id));

@@ -19,8 +19,8 @@ async function walk(page) {
 }
 
 for (const [names, waker, pick, verdict] of [
-  ['FIRST 2 (pg2, pg4, pg3)', 'pg4', 'FIRST 2 takes the oldest flush', 'pg3 is dropped: with priority 3'],
-  ['ANY 2 (pg2, pg3, pg4)', 'pg3', 'ANY 2 takes number 2 from the latest flush', 'pg4 is kept'],
+  ['FIRST 2 (pg2, pg4, pg3)', 'pg4', 'FIRST 2 takes the oldest flush position of those kept', 'pg3 is dropped: with priority 3'],
+  ['ANY 2 (pg2, pg3, pg4)', 'pg3', 'ANY 2 takes number 2 from the latest flush position', 'pg4 is kept'],
 ]) {
   test(`the wait and the release under ${names}`, async ({ page }) => {
     const asked = `${story(names)}; outcome a pg1 released flush; outcome b pg4 lsn write`;
@@ -43,7 +43,7 @@ for (const [names, waker, pick, verdict] of [
     const release = (await walk(page)).join('\n');
     for (const words of [
       verdict,
-      `${pick} position: ${released}`,
+      `${pick}: ${released}`,
       'wakes 1 (commits: 1), and empties the flush queue',
     ]) {
       expect(release).toContain(words);

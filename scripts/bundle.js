@@ -6,6 +6,7 @@ import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
 import { marked } from 'marked';
 import { root } from './shell.js';
+import { readTranslations, translationScript } from './translations.js';
 
 /** @type {(...parts: string[]) => string} */
 const at = (...parts) => path.join(root, ...parts);
@@ -50,6 +51,7 @@ async function compile(entry, format = 'iife') {
     ...options,
     entryPoints: [at('www', entry)],
     format,
+    define: { TRANSLATED: JSON.stringify(readTranslations().map(([language]) => language)) },
     write: false,
     plugins: [stylesAsText],
   });
@@ -72,9 +74,15 @@ export async function bundle() {
   gatherManual();
   emit('walscope.js', await compile('embed.js'));
   emit('index.js', await compile('headless.js', 'esm'));
+  let translations = '';
+  for (const [language, translation] of readTranslations()) {
+    const script = translationScript(language, translation);
+    emit(`walscope.${language}.js`, script);
+    translations += script;
+  }
   // A named function can give its own source, which the HTML export needs and cannot fetch.
   // esbuild has escaped any "</script" in it.
-  const page = `(function walscopePage(){${(await compile('page/main.js')).replaceAll('<!--', '\\x3C!--')}})()`;
+  const page = `(function walscopePage(){${translations}${(await compile('page/main.js')).replaceAll('<!--', '\\x3C!--')}})()`;
   emit('page.js', page);
   const shell = readFileSync(at('index.html'), 'utf8');
   emit(

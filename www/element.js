@@ -38,7 +38,7 @@ const parsed = () =>
     : undefined;
 
 export class WalScope extends HTMLElement {
-  static observedAttributes = ['lesson', 'src', 'step', 'controls', 'show'];
+  static observedAttributes = ['lesson', 'src', 'step', 'controls', 'show', 'lang'];
 
   #scope = new Scope();
   /** The text, for when there is no player to hold it. @type {string | undefined} */
@@ -77,6 +77,8 @@ export class WalScope extends HTMLElement {
       Reflect.deleteProperty(this, 'scenario');
     }
     this.#sightings.observe(this);
+    await this.#scope.speak(this);
+    if (!this.isConnected) return;
     if (await this.#scope.start()) await this.#load();
     else if (this.isConnected) this.#becomeReady();
   }
@@ -101,6 +103,8 @@ export class WalScope extends HTMLElement {
       if (before === value) return;
       [this.#text, this.#playhead] = [undefined, undefined];
       if (engine) this.#ready = this.#load();
+    } else if (name === 'lang') {
+      if (this.isConnected) this.#ready = Promise.all([this.#ready, this.#scope.speak(this)]).then(() => {});
     } else {
       this.#scope.act((player) => name === 'step' && player.showStep(Math.max(0, Number(value))));
     }

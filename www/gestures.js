@@ -55,12 +55,15 @@ const KEYS = {
   'Control+KeyY': (player) => player.redo(),
 };
 
+/** Whether an input method has the key. Safari tells of a composition's last key by 229 alone. @param {KeyboardEvent} event */
+export const isComposing = (event) => event.isComposing || event.key === 'Process' || event.keyCode === 229;
+
 /** Whether the key belongs to a field that is being typed in. @param {KeyboardEvent} event */
 export function isTyping(event) {
   const target = event.composedPath()[0];
   const field =
     target instanceof HTMLElement && (target.isContentEditable || target.matches('textarea, input:not([type=range])'));
-  return field || event.isComposing || event.key === 'Process';
+  return field || isComposing(event);
 }
 
 /**

@@ -1,6 +1,12 @@
 /** The full page's whole script, as the function that the build wraps it in. */
 declare function walscopePage(): void;
 
+/** The languages in messages/, which the build fills in. */
+declare const TRANSLATED: string[];
+
+/** The translations that have been loaded, by language. */
+declare var walscopeTranslations: Record<string, import('./wording.js').Translation>;
+
 // The build loads style sheets as text.
 declare module '*.css' {
   const text: string;

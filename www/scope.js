@@ -2,6 +2,7 @@
 // <wal-scope> is the public face of this; the page's panels reach it through `scopeOf`.
 
 import { createEngine } from './engine.js';
+import { wordingFor } from './languages.js';
 import { Player } from './player.js';
 import { explain, Screen } from './screen.js';
 import { createWording } from './wording.js';
@@ -18,7 +19,7 @@ const LONGEST_FRAME = 100;
  */
 export const isDiagnostic = (error) => typeof error === 'object' && error !== null && 'span' in error;
 
-/** It dispatches `frame` after each drawing, and `key` for a key that it has no use for. */
+/** It dispatches `frame` after each drawing, `language` when that is settled, and `key` for a key that it has no use for. */
 export class Scope extends EventTarget {
   /** @type {Player | undefined} */
   player;
@@ -42,6 +43,17 @@ export class Scope extends EventTarget {
   #lastFrame;
   /** Counts starts and ends, so that a slow start does not outlive a later end. */
   #life = 0;
+  #languages = 0;
+
+  /** Takes up the language that `element` asks for. @param {Element} element */
+  async speak(element) {
+    const asked = ++this.#languages;
+    const t = await wordingFor(element);
+    if (asked !== this.#languages) return;
+    [this.screen.t, this.screen.frame.lang] = [t, t.language];
+    this.act(() => {});
+    this.dispatchEvent(new Event('language'));
+  }
 
   /** Returns `false` if it cannot start, and shows why. */
   async start() {

@@ -5,7 +5,7 @@ import { moreMenu } from './controls/more.js';
 import { Popup } from './controls/popup.js';
 import { question } from './controls/question.js';
 import { transport } from './controls/transport.js';
-import { isTyping, meaningOfKey, meaningOfPress } from './gestures.js';
+import { isComposing, isTyping, meaningOfKey, meaningOfPress } from './gestures.js';
 import { narrate, tellLosses } from './narrator.js';
 import { columnsFor } from './stage/grid.js';
 import { drawStage, USUAL_PARTS } from './stage/stage.js';
@@ -43,7 +43,7 @@ export class Screen {
   /** Set by a page that has somewhere to show a node's views. @type {((node: number) => void) | undefined} */
   inspect;
   /** Gives a caption in the viewer's language. @type {(caption: string) => string} */
-  translate = (caption) => caption;
+  translate = (caption) => this.t.caption(caption);
   /** @type {Snapshot | undefined} */
   snapshot;
   /** The story of the selected commit. @type {Why | undefined} */
@@ -252,7 +252,7 @@ export class Screen {
   handleKey(event) {
     const target = /** @type {Element} */ (event.composedPath()[0]);
     const plain = !(event.ctrlKey || event.metaKey || event.altKey || isTyping(event));
-    if (event.key === 'Escape' && this.#popup.isOpen && !event.isComposing) {
+    if (event.key === 'Escape' && this.#popup.isOpen && !isComposing(event)) {
       this.#popup.close();
     } else if (this.#popup.isOpen && !event.key.startsWith('Page')) {
       return event.stopPropagation();

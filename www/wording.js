@@ -9,6 +9,8 @@ import teaching from './messages/en/teaching.json' with { type: 'json' };
 
 /** @typedef {Record<string, string>} Catalogue */
 
+/** Messages go by their keys, and captions by their English. @typedef {{ name: string, messages: Catalogue, captions: Catalogue }} Translation */
+
 /**
  * Looks a message up and fills in its `{placeholders}`. `otherwise` is a second key to try, and
  * failing that the text itself.
@@ -17,6 +19,8 @@ import teaching from './messages/en/teaching.json' with { type: 'json' };
 
 /**
  * @typedef {Translate & {
+ *   language: string,
+ *   caption: (english: string) => string,
  *   has: (key: string) => boolean,
  *   number: (value: number) => string,
  *   size: (bytes: number) => string,
@@ -40,12 +44,12 @@ const SIZE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
 
 /**
  * @param {string} language
- * @param {Catalogue} catalogue what it lacks is taken from English
+ * @param {Partial<Translation>} translation what it lacks is taken from English
  * @returns {Wording}
  */
-export function createWording(language = 'en', catalogue = ENGLISH) {
+export function createWording(language = 'en', { messages = {}, captions = {} } = {}) {
   const find = (/** @type {string} */ key) =>
-    Object.hasOwn(ENGLISH, key) ? (catalogue[key] ?? ENGLISH[key]) : undefined;
+    Object.hasOwn(ENGLISH, key) ? (messages[key] ?? ENGLISH[key]) : undefined;
   /** @type {Translate} */
   const t = (key, values = {}, otherwise = key) =>
     (find(key) ?? find(otherwise))?.replace(/\{(\w+)\}/g, (_, name) => String(Reflect.get(values, name) ?? '')) ??
@@ -53,6 +57,8 @@ export function createWording(language = 'en', catalogue = ENGLISH) {
   /** @type {Intl.ListFormat | undefined} */
   let lists;
   return Object.assign(t, {
+    language,
+    caption: (/** @type {string} */ english) => (Object.hasOwn(captions, english) && captions[english]) || english,
     has: (/** @type {string} */ key) => find(key) !== undefined,
     number: (/** @type {number} */ value) => String(value).replace(/\B(?=(\d{3})+$)/g, ','),
     size(/** @type {number} */ bytes) {

@@ -107,7 +107,7 @@ test.describe('side by side', () => {
 
   test('four models go through a failover under one clicker, and end in a table', async ({ page }) => {
     await openPage(page);
-    await page.getByRole('banner').getByRole('combobox').selectOption('compare=failover');
+    await page.getByRole('combobox', { name: 'Lesson or scenario' }).selectOption('compare=failover');
     await expect(comparison(page).locator('h2 span')).toHaveText(['Async', 'WAL shipping', 'ISR', 'Raft']);
     await expect(element(page)).toBeHidden();
     await page.keyboard.press('PageDown');
@@ -124,7 +124,7 @@ test.describe('side by side', () => {
     await page.keyboard.press('PageUp');
     await expect(column(page, 'ISR').locator('[data-client=bob] .status')).toHaveText('order = paid');
 
-    await page.getByRole('banner').getByRole('combobox').selectOption('lesson=one-commit');
+    await page.getByRole('combobox', { name: 'Lesson or scenario' }).selectOption('lesson=one-commit');
     await expect(comparison(page)).toHaveCount(0);
     await expect(node(page, 'pg1')).toBeVisible();
   });

@@ -1,9 +1,10 @@
 // The comparisons that ship with the page. The build gathers them from comparisons/.
 
 import { comparisonFiles } from '#build/comparisons.js';
-import { createWording } from '../wording.js';
 
-/** @typedef {{ name: string, title: string, texts: string[] }} Comparison */
+/** @import { Wording } from '../wording.js' */
+
+/** @typedef {{ name: string, title: (t: Wording) => string, texts: string[] }} Comparison */
 
 export const MOST_SCENARIOS = 4;
 
@@ -26,12 +27,17 @@ const files = comparisonFiles
 /** Five do not fit, so an experiment that has them is shown twice: PostgreSQL takes async's place. @type {(name: string) => Comparison[]} */
 function comparisonsOf(name) {
   const own = files.filter(({ experiment }) => experiment === name);
-  const title = /^title '(.*)'$/m.exec(own[0].text)?.[1].replaceAll("''", "'") ?? name;
+  const english = /^title '(.*)'$/m.exec(own[0].text)?.[1].replaceAll("''", "'") ?? name;
+  const title = (/** @type {Wording} */ t) => t.caption(english);
   const without = (left = '') => own.filter(({ variant }) => variant !== left).map(({ text }) => text);
   if (own.length <= MOST_SCENARIOS) return [{ name, title, texts: without() }];
   return [
     { name, title, texts: without('postgres') },
-    { name: `${name}-postgres`, title: createWording()('compare.with_postgres', { title }), texts: without('async') },
+    {
+      name: `${name}-postgres`,
+      title: (t) => t('compare.with_postgres', { title: title(t) }),
+      texts: without('async'),
+    },
   ];
 }
 

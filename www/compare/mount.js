@@ -138,14 +138,16 @@ class Comparison {
         <h2><span>${names[index]}</span> <small>${t.duration(snapshot.time, snapshot.ticks)}</small></h2>
         <div class="picture">${drawMiniature(snapshot, t, room)}</div>
         <p class="sentence ${snapshot.failure ? 'bad' : ''}" aria-live="polite">${
-          snapshot.failure ? explain(t, snapshot.failure) : (snapshot.caption ?? narrate(t, snapshot, false))
+          snapshot.failure
+            ? explain(t, snapshot.failure)
+            : t.caption(snapshot.caption ?? '') || narrate(t, snapshot, false)
         }</p>
       </section>`,
     );
     // The columns stay laid out under the table, so that their size is always known.
     render(
       html`<div class="columns ${step === tableStep ? 'covered' : ''}">${columns}</div>
-        ${step === tableStep ? outcomeTable(names, outlines) : nothing}
+        ${step === tableStep ? outcomeTable(t, names, outlines) : nothing}
         ${transport({ t, player, snapshot: { step, playhead }, act: (change) => this.act(change) })}`,
       this.frame,
     );
@@ -157,7 +159,7 @@ class Comparison {
  * @param {HTMLElement} container
  * @param {string[]} texts two to four scenarios
  * @param {Wording} t
- * @returns {{ dispose: () => void }}
+ * @returns {{ speak: (t: Wording) => void, dispose: () => void }}
  */
 export function mountComparison(container, texts, t = createWording()) {
   const comparison = new Comparison(t);
@@ -179,6 +181,10 @@ export function mountComparison(container, texts, t = createWording()) {
   document.addEventListener('keydown', press);
   comparison.start(texts);
   return {
+    speak(wording) {
+      comparison.t = wording;
+      comparison.act(() => {});
+    },
     dispose() {
       document.removeEventListener('keydown', press);
       resizes.disconnect();

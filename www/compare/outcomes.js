@@ -11,15 +11,15 @@ export function headings(t, starts, outlines) {
     scene.nodes.flatMap(({ card }) => ('names' in card ? [card.names] : []))[0] ?? '';
   const candidates = [
     starts.map(({ model }) => t(`compare.model.${model}`, {}, model)),
-    outlines.map(({ title }) => title ?? ''),
+    outlines.map(({ title }) => t.caption(title ?? '')),
     starts.map(names),
   ];
   const distinct = candidates.find((all) => !all.includes('') && new Set(all).size === starts.length);
   return distinct ?? starts.map((_, index) => t('compare.numbered', { number: index + 1 }));
 }
 
-/** A row for each label that any scenario recorded. @type {(columns: string[], outlines: Outline[]) => unknown} */
-export function outcomeTable(columns, outlines) {
+/** A row for each label that any scenario recorded. @type {(t: Wording, columns: string[], outlines: Outline[]) => unknown} */
+export function outcomeTable(t, columns, outlines) {
   const labels = [...new Set(outlines.flatMap(({ outcomes }) => outcomes.map(({ label }) => label)))];
   const cell = (/** @type {string} */ label, /** @type {Outline} */ { outcomes }) => {
     const value = outcomes.findLast((outcome) => outcome.label === label)?.value ?? '–';
@@ -28,7 +28,7 @@ export function outcomeTable(columns, outlines) {
   return html`<div class="outcomes" tabindex="0"><table>
     <thead><tr><td></td>${columns.map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>
     <tbody>
-      ${labels.map((label) => html`<tr><th scope="row">${label}</th>${outlines.map((outline) => cell(label, outline))}</tr>`)}
+      ${labels.map((label) => html`<tr><th scope="row">${t.caption(label)}</th>${outlines.map((outline) => cell(label, outline))}</tr>`)}
     </tbody>
   </table></div>`;
 }

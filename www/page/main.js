@@ -4,6 +4,7 @@ import { COMPARISONS, mountComparison } from '../compare/index.js';
 import { sharedStyles, WalScope } from '../element.js';
 import { readFile } from './files.js';
 import { serveParent } from './framed.js';
+import { usualLanguage } from './language-menu.js';
 import pageStyles from './page.css';
 import { Shell } from './shell.js';
 import { Workbench } from './workbench.js';
@@ -18,10 +19,10 @@ const element = new WalScope();
 const bench = new Workbench(element);
 const shell = new Shell(bench, openFiles);
 
-/** @type {{ dispose: () => void } | undefined} */
+/** @type {ReturnType<typeof mountComparison> | undefined} */
 let comparison;
 
-/** Shows scenarios side by side in the element's place, or with none the element again. @param {{ origin: string, title: string, texts: string[] }} [wanted] */
+/** Shows scenarios side by side in the element's place, or with none the element again. @param {NonNullable<Shell['compared']> & { texts: string[] }} [wanted] */
 function compare(wanted) {
   comparison?.dispose();
   comparison = wanted && mountComparison(main, wanted.texts, bench.t);
@@ -52,7 +53,7 @@ async function openFiles(files) {
     }
     if (read.length > 1) {
       history.replaceState(null, '', '#');
-      return compare({ origin: 'other', title: bench.t('compare.title'), texts: read.map(({ text }) => text) });
+      return compare({ origin: 'other', title: (t) => t('compare.title'), texts: read.map(({ text }) => text) });
     }
     compare();
     bench.adopt(first.text);
@@ -81,6 +82,11 @@ styles.replaceSync(pageStyles);
 document.adoptedStyleSheets = [sharedStyles(), styles];
 const main = document.createElement('main');
 main.append(element, shell.aside);
+element.lang = usualLanguage();
+bench.scope.addEventListener('language', () => {
+  document.documentElement.lang = bench.t.language;
+  comparison?.speak(bench.t);
+});
 dress();
 document.body.replaceChildren(shell.header, main);
 

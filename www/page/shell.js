@@ -4,6 +4,7 @@ import { html, nothing, render } from 'lit';
 import { live } from 'lit/directives/live.js';
 import { COMPARISONS } from '../compare/index.js';
 import { LESSONS } from '../lessons.js';
+import { languageMenu } from './language-menu.js';
 import { CommitPanel } from './panels/commit.js';
 import { HelpPanel } from './panels/help.js';
 import { ScriptPanel } from './panels/script.js';
@@ -11,6 +12,7 @@ import { SharePanel } from './panels/share.js';
 import { ViewsPanel } from './panels/views.js';
 import { recall, remember, savedWork } from './storage.js';
 
+/** @import { Wording } from '../wording.js' */
 /** @import { Workbench } from './workbench.js' */
 
 /**
@@ -25,7 +27,7 @@ const PANEL_INTERVAL = 200;
 export class Shell {
   header = document.createElement('header');
   aside = Object.assign(document.createElement('aside'), { hidden: true });
-  /** The comparison that stands in the element's place. @type {{ origin: string, title: string } | undefined} */
+  /** The comparison that stands in the element's place. @type {{ origin: string, title: (t: Wording) => string } | undefined} */
   compared;
   /** @type {string | undefined} */
   #open;
@@ -66,6 +68,7 @@ export class Shell {
       this.draw();
       this.#refresh();
     });
+    bench.scope.addEventListener('language', () => this.show(this.#open));
     const theme = recall('theme');
     if (theme === 'light' || theme === 'dark') this.setTheme(theme);
   }
@@ -114,14 +117,15 @@ export class Shell {
         t('page.lessons'),
         LESSONS.map(({ name, title }, index) => [`lesson=${name}`, `${index + 1}. ${translate(title)}`]),
       ],
-      [t('compare.menu'), COMPARISONS.map(({ name, title }) => [`compare=${name}`, translate(title)])],
+      [t('compare.menu'), COMPARISONS.map(({ name, title }) => [`compare=${name}`, title(t)])],
       [t('page.work'), this.#works.map(({ id, title }) => [`work=${id}`, t('page.edited', { title })])],
     ];
   }
 
   draw() {
     const { t, course } = this.bench;
-    const { origin, title } = this.compared ?? this.bench;
+    const { origin } = this.compared ?? this.bench;
+    const title = this.compared?.title(t) ?? this.bench.title;
     const choose = (/** @type {Event} */ event) => {
       const select = /** @type {HTMLSelectElement} */ (event.target);
       location.hash = select.value;
@@ -143,6 +147,7 @@ export class Shell {
             (name) => html`<button type="button" aria-expanded=${name === this.#open}
               @click=${() => this.show(name === this.#open ? undefined : name)}>${t(`panel.${name}`)}</button>`,
           )}
+          ${languageMenu(t, this.bench.element)}
           <button type="button" aria-label=${t('page.theme')} title=${t('page.theme')} @click=${() => this.#toggleTheme()}>◐</button>
         </nav>`,
       this.header,

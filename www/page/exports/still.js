@@ -99,7 +99,7 @@ export class Camera {
     const { backgroundColor, color, fontFamily } = getComputedStyle(document.body);
     const caption = screen.captionOf(snapshot, false);
     const lines = wrap(caption, width - 80, { size: 30 }, 3);
-    const picture = element('svg', { viewBox: `0 0 ${width} ${height}`, width, height });
+    const picture = element('svg', { viewBox: `0 0 ${width} ${height}`, width, height, lang: screen.t.language });
     picture.append(Object.assign(element('title', {}), { textContent: caption }));
     picture.append(element('rect', { width, height, fill: plain(backgroundColor) }));
     const [, , w, h] = (drawn.getAttribute('viewBox') ?? '').split(' ').map(Number);

@@ -2,6 +2,7 @@
 // press goes one branch further. Every number is from the run.
 
 import { html, nothing, render } from 'lit';
+import { isComposing } from '../../gestures.js';
 
 /** @import { Release, Snapshot, WaitBranch } from '#core' */
 /** @import { Wording } from '../../wording.js' */
@@ -110,8 +111,9 @@ export class Walk {
     };
     this.element.addEventListener('keydown', (event) => {
       const by = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 }[event.key];
+      if (isComposing(event)) return;
       if (event.key === 'Escape') close();
-      if (!by || event.isComposing) return;
+      if (!by) return;
       event.preventDefault();
       event.stopPropagation();
       turn(by);

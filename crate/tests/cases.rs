@@ -40,6 +40,11 @@ fn incidents_from_the_field() {
 }
 
 #[test]
+fn differences_that_random_scenarios_found() {
+    assert!(run_folder("found") > 0);
+}
+
+#[test]
 fn the_teaching_models() {
     assert_eq!(run_folder("wal-shipping") + run_folder("protocols"), 55);
 }

@@ -29,6 +29,8 @@ impl Server<'_> {
             min_recovery: end,
             was_primary: false,
             clean: true,
+            copied: true,
+            standby_signal: true,
             missing_segment: None,
             histories: data
                 .history(self.own_timeline())
@@ -118,7 +120,13 @@ impl Cluster {
 
     fn run_pg_rewind(&mut self, target: NodeId, source: NodeId) -> Result<(), String> {
         let mut server = self.server(target);
-        if server.node.data.was_primary && !server.node.data.clean {
+        let DataDirectory { clean, copied, standby_signal, .. } = server.node.data;
+        // It recovers a target that was not shut down by running it in single-user mode.
+        if standby_signal && (copied || !clean) {
+            let why = "standby mode is not supported by single-user servers";
+            return Err(format!("postgres single-user mode in target cluster failed: {why}"));
+        }
+        if !clean {
             server.recover_from_crash()?;
             (server.node.memory, server.node.data.clean) = (Memory::default(), true);
             server.node.life += 1;
@@ -163,6 +171,8 @@ impl Cluster {
             min_recovery: their_end,
             was_primary: false,
             clean: true,
+            copied: true,
+            standby_signal: true,
             missing_segment: missing
                 .then(|| segment_name(their_history.timeline_at(fork), fork).into()),
             histories: theirs.histories.clone(),

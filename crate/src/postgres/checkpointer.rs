@@ -12,6 +12,7 @@ use super::wal::{Content, Index, Record};
 use super::walsender::{SenderState, WalSender};
 use crate::kernel::{MS, Time, transfer_time};
 use crate::scenario::units::MB;
+use crate::view::Role;
 
 /// A spread checkpoint naps this long after each page while it is on schedule.
 const NAP: Time = 100 * MS;
@@ -99,6 +100,9 @@ impl Server<'_> {
         let redo = self.node.memory.checkpointer.redo;
         let record = self.insert(size, Content::Checkpoint { redo });
         self.wal.add(self.node.data.branch, Index::Checkpoints, record);
+        if self.node.role == Role::Primary {
+            self.schedule_running_xacts();
+        }
         record
     }
 

@@ -78,9 +78,14 @@ impl Server<'_> {
 
     /// Rouses the timers that an idle server has no use for.
     pub fn note_activity(&mut self) {
+        self.schedule_running_xacts();
+        self.schedule_timed_checkpoint();
+    }
+
+    /// One follows any other WAL, a checkpoint's too, and every start.
+    pub fn schedule_running_xacts(&mut self) {
         let due = self.node.memory.flusher.running_xacts_logged + RUNNING_XACTS_INTERVAL;
         self.arm(Alarm::RunningXacts, due.max(self.now() + BGWRITER_DELAY));
-        self.schedule_timed_checkpoint();
     }
 
     /// Mirrors XLogFlush. One process at a time writes and syncs all that is inserted by then. The

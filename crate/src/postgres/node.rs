@@ -26,7 +26,7 @@ pub struct Node {
     pub name: Rc<str>,
     pub application_name: Rc<str>,
     pub settings: Settings,
-    /// `standby.signal` and `primary_conninfo`.
+    /// `primary_conninfo`. With one, it starts as a standby.
     pub upstream: Option<NodeId>,
     pub disk: Disk,
     pub data: DataDirectory,
@@ -73,6 +73,11 @@ pub struct DataDirectory {
     /// Whether the last to run here was a primary, and whether it shut down.
     pub was_primary: bool,
     pub clean: bool,
+    /// Whether it came from a backup or a rewind and has not run since. To `pg_control` that is no
+    /// clean shutdown either.
+    pub copied: bool,
+    /// Whether `standby.signal` is there. After `follow`, a stopped primary gets it at its start.
+    pub standby_signal: bool,
     /// A segment that recovery needs and that a rewind could not copy.
     pub missing_segment: Option<Rc<str>>,
     /// The history files, by rising timeline.

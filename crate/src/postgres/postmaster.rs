@@ -19,8 +19,10 @@ impl Server<'_> {
     /// A start that fails is no refusal: the server logs why and stays down.
     pub fn start(&mut self) {
         self.network.power_on(self.sim, self.id);
+        let data = &mut self.node.data;
+        data.standby_signal |= self.node.upstream.is_some();
         // Recovery after a crash begins by syncing what survived.
-        self.node.starting = self.node.disk.stalled && !self.node.data.clean;
+        self.node.starting = self.node.disk.stalled && (data.copied || !data.clean);
         if self.node.starting {
             return self.emit(facts::START.at(self.id).word("stalled").shown());
         }
@@ -34,7 +36,7 @@ impl Server<'_> {
             self.node.notice = Some(words.into());
             return self.emit(facts::START_FAILED.at(self.id).text(words).shown());
         }
-        self.node.data.clean = false;
+        (self.node.data.clean, self.node.data.copied) = (false, false);
         self.emit(facts::START.at(self.id).word(word).shown());
         self.update_sync_standbys_defined();
         self.replay();
@@ -101,6 +103,7 @@ impl Server<'_> {
         }
         self.node.data.end_at(self.node.data.inserted);
         self.log("database system is ready to accept connections");
+        self.schedule_running_xacts();
         self.wake_senders();
     }
 
@@ -163,8 +166,7 @@ impl Server<'_> {
     /// Once the sessions have ended: the last checkpoint, and the walsenders' last round.
     pub fn continue_shutdown(&mut self) {
         let memory = &mut self.node.memory;
-        let syncing =
-            memory.in_recovery && (memory.flusher.sync.is_some() || self.node.disk.stalled);
+        let syncing = memory.in_recovery && memory.flusher.sync.is_some();
         let busy = syncing || !memory.backends.is_empty();
         if self.node.role != Role::Stopping || memory.last_checkpoint_begun || busy {
             return;

@@ -77,8 +77,13 @@ impl Server<'_> {
                 "recovery aborted because of insufficient parameter settings{detail}"
             ));
         }
-        // What it received of a timeline that the target leaves stays in its files, unread.
-        let usable = self.wal.branches[data.branch].history.parting(&target).1.max(consistent);
+        // It reads the files of any timeline in the target's history, even past the switch point
+        // (XLogFileReadAnyTLI). So a crash is no way for a standby to get back behind a fork.
+        let held = &self.wal.branches[data.branch].history;
+        let usable = match target.end_of(held.timeline) {
+            Some(_) => data.written,
+            None => held.parting(&target).1.max(consistent),
+        };
         let data = &mut self.node.data;
         data.end_at(data.written.min(usable));
         data.branch = self.wal.locate(data.branch, data.written);
@@ -182,6 +187,12 @@ impl Server<'_> {
     /// that is paused, delayed or slow stays away once it has lost its connection.
     fn out_of_wal(&mut self) {
         if self.node.memory.recovery.promoting || self.is_receiver_outdated() {
+            let recovery = &self.node.memory.recovery;
+            // Giving up the stream includes a look for a newer timeline, even on the way to promotion.
+            if recovery.promoting && recovery.follows_latest && self.node.memory.receiver.is_some()
+            {
+                self.rescan_timelines();
+            }
             let was_waiting = self.is_armed(Alarm::Retry);
             self.node.memory.recovery.has_tried &= was_waiting;
             self.stop_receiver();
@@ -203,8 +214,8 @@ impl Server<'_> {
 
     fn is_receiver_outdated(&self) -> bool {
         self.node.memory.receiver.as_ref().is_some_and(|receiver| {
-            Some(receiver.upstream) != self.node.upstream
-                || receiver.slot != self.node.settings.primary_slot_name
+            let (upstream, slot) = &receiver.configured;
+            Some(*upstream) != self.node.upstream || *slot != self.node.settings.primary_slot_name
         })
     }
 
@@ -234,9 +245,8 @@ impl Server<'_> {
             return;
         };
         let timeline = target.timeline_at(self.node.data.replayed);
-        if self.is_receiver_outdated() {
-            self.stop_receiver();
-        }
+        // A restart that a reload asked for is dropped here, as if a new walreceiver were about to
+        // start. So one that waits at a fork stays with its old upstream, whatever `follow` says.
         self.start_receiver(upstream, timeline);
     }
 
@@ -324,15 +334,18 @@ impl Server<'_> {
 
     /// Nothing asks any other node: two can take the same number, and the old primary goes on.
     fn finish_promotion(&mut self) {
-        let target = self.node.memory.recovery.target.as_ref().map(|target| target.timeline);
+        let target = self.node.memory.recovery.target.clone();
         let Some(target) = target.filter(|_| !self.node.disk.stalled) else { return };
         let data = &mut self.node.data;
-        let (timeline, switch_point) = (data.newest_timeline(target) + 1, data.replayed);
-        let parent = &self.wal.branches[self.wal.locate(data.branch, switch_point)].history;
+        let (timeline, switch_point) = (data.newest_timeline(target.timeline) + 1, data.replayed);
+        let own = &self.wal.branches[self.wal.locate(data.branch, switch_point)].history;
+        // Once it has reached its target timeline, that is the parent, even with nothing replayed on it.
+        let parent =
+            if target.timeline_at(switch_point) == target.timeline { &target } else { own };
         let history = Rc::new(parent.child(timeline, switch_point));
         data.add_history(history.clone());
         data.branch = self.wal.fork(data.branch, switch_point, Some(history));
-        data.was_primary = true;
+        (data.was_primary, data.standby_signal) = (true, false);
         (self.node.role, self.node.upstream, self.node.notice) = (Role::Primary, None, None);
         let memory = &mut self.node.memory;
         (memory.in_recovery, memory.recovery) = (false, Recovery::default());

@@ -44,6 +44,8 @@ impl Cluster {
             min_recovery: 0,
             was_primary: true,
             clean: true,
+            copied: false,
+            standby_signal: false,
             missing_segment: None,
             histories: Vec::new(),
             slots: Vec::new(),

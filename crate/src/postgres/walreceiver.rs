@@ -24,6 +24,8 @@ pub enum ReceiverState {
     Streaming,
     /// Its timeline has ended, and the startup process has yet to say what next.
     Waiting,
+    /// It has been told to exit, which it does when its sync returns.
+    Stopping,
 }
 
 #[derive(Clone, Default)]
@@ -31,6 +33,8 @@ pub struct WalReceiver {
     pub connection: ConnectionId,
     pub upstream: NodeId,
     pub slot: Option<Rc<str>>,
+    /// The upstream and slot that were set when it was last asked for WAL. It keeps its first ones.
+    pub configured: (NodeId, Option<Rc<str>>),
     pub state: ReceiverState,
     pub timeline: Timeline,
     pub start: Lsn,
@@ -53,12 +57,13 @@ impl Server<'_> {
         let receiver = self.node.memory.receiver.get_or_insert_with(|| WalReceiver {
             connection: self.network.open(self.id, upstream),
             upstream,
-            slot,
+            slot: slot.clone(),
             ..WalReceiver::default()
         });
+        receiver.configured = (upstream, slot);
         (receiver.state, receiver.caught_up) = (ReceiverState::Identifying, false);
         (receiver.timeline, receiver.start) = (timeline, start);
-        let connection = receiver.connection;
+        let (connection, upstream) = (receiver.connection, receiver.upstream);
         self.network.set_futile(connection, self.is_try_futile());
         self.emit(facts::CONNECT.at(self.id).peer(upstream).position(start));
         let application_name = self.node.application_name.clone();
@@ -66,9 +71,13 @@ impl Server<'_> {
         self.send(connection, Side::Upstream, identify, Weight::Handshake);
     }
 
-    /// What it has written is still synced.
+    /// What it has written is still synced. In a sync that hangs it cannot even exit, so its
+    /// connection stays open.
     pub fn stop_receiver(&mut self) {
-        if let Some(receiver) = self.node.memory.receiver.take() {
+        let memory = &mut self.node.memory;
+        if let (Some(receiver), Some(_)) = (&mut memory.receiver, memory.flusher.sync) {
+            receiver.state = ReceiverState::Stopping;
+        } else if let Some(receiver) = memory.receiver.take() {
             self.emit(facts::RECEIVER_EXIT.at(self.id).peer(receiver.upstream));
             self.network.close(self.sim, receiver.connection, Side::Standby, false);
         }
@@ -163,9 +172,9 @@ impl Server<'_> {
 
     fn failure_line(&self, cause: &str) -> String {
         match self.node.memory.receiver.as_ref().map(|receiver| receiver.state) {
+            // The name is `cluster_name` or this default, whatever `primary_conninfo` says.
             Some(ReceiverState::Identifying) => format!(
-                "streaming replication receiver \"{}\" could not connect to the primary server: {cause}",
-                self.node.application_name
+                "streaming replication receiver \"walreceiver\" could not connect to the primary server: {cause}"
             ),
             Some(ReceiverState::Starting) => format!("could not start WAL streaming: {cause}"),
             _ => format!("could not receive data from WAL stream: {cause}"),
@@ -212,7 +221,8 @@ impl Server<'_> {
         let (data, room) = (&self.node.data, self.node.room_ends());
         let (written, news) = (data.written, to > data.written);
         if news && self.wal.parting(data.branch, branch) < written {
-            // A rival timeline with the same number: the bytes do not chain onto its own.
+            // A rival timeline with the same number, or it has replayed past the fork: the bytes do
+            // not chain onto its own.
             let line = format!("record with incorrect prev-link at {}", format_lsn(written));
             self.log(&line);
             self.give_notice(&line);
@@ -249,6 +259,15 @@ impl Server<'_> {
         let flushed = self.node.data.flushed;
         self.emit(facts::STORED.at(self.id).position(flushed));
         let cause = self.sim.trace.cause();
+        if let Some(receiver) = &mut self.node.memory.receiver
+            && receiver.state == ReceiverState::Stopping
+        {
+            // The reply is part of the flush, so it goes out before the signal is looked at.
+            receiver.state = ReceiverState::Streaming;
+            self.reply_if_due();
+            self.stop_receiver();
+            self.sim.trace.resume(cause);
+        }
         self.wake_senders();
         self.sim.trace.resume(cause);
         self.replay();

@@ -1,7 +1,7 @@
 //! Writes random `postgres` scenarios. It runs the model as it goes, so that each statement fits the
 //! state that it meets, and the same seed always gives the same text.
 
-use super::moves::{MOVES, Move, REPAIRS};
+use super::moves::{MOVES, Move};
 use super::script::Script;
 use crate::kernel::{MS, Random, SECOND};
 use crate::scenario::units::format_duration;
@@ -105,34 +105,48 @@ impl Generator {
             words.push(self.word(choice, &words)?);
         }
         let statement = words.join(" ");
-        let repairs = REPAIRS.contains(&chosen.verb);
-        let before = (repairs || self.timing == Timing::Quiet).then(|| self.script.clone());
-        if let Err(refusal) = self.script.push(&statement) {
-            let tried = format!("try {statement}");
-            // The model refuses what would hang, and a real server would just hang.
-            let real = self.timing == Timing::Fine || !refusal.message.contains("would hang");
-            let keep = self.refusals && real && !repairs && self.random.one_in(8);
-            return (keep && self.script.push(&tried).is_ok()).then_some(tried);
-        }
-        if let Some(before) = before
-            && ((repairs && before.run().digest() == self.script.run().digest()) || self.is_race())
-        {
-            self.script = before;
-            return None;
-        }
+        let statement = match self.timing {
+            Timing::Fine => self.add(statement)?,
+            Timing::Quiet => self.add_if_repeatable(chosen.verb, statement)?,
+        };
         if chosen.verb == "prepare" {
             self.prepared.extend(KEYS.iter().find(|key| **key == words[2]));
         }
         Some(statement)
     }
 
-    /// Which of two blocked sessions gets the row is up to the operating system.
-    fn is_race(&self) -> bool {
-        if self.timing == Timing::Fine {
-            return false;
+    /// Leaves out a statement that has nothing to do, and most of those that are refused.
+    fn add(&mut self, statement: String) -> Option<String> {
+        let refusal = match self.script.push_if_effective(&statement) {
+            Ok(effective) => return effective.then_some(statement),
+            Err(refusal) => refusal,
+        };
+        // The model refuses what would hang, where a real server would just hang.
+        let real = self.timing == Timing::Fine || !refusal.message.contains("would hang");
+        let tried = format!("try {statement}");
+        let keep = self.refusals && real && self.random.one_in(8);
+        (keep && self.script.push(&tried).is_ok()).then_some(tried)
+    }
+
+    fn add_if_repeatable(&mut self, verb: &str, statement: String) -> Option<String> {
+        let before = self.script.clone();
+        if matches!(verb, "standby" | "rebuild") {
+            // A real copy may not show a commit that was waiting, and its checkpoint may remove
+            // WAL that a healthy standby is just reading.
+            if !clients_that_are(&before, &["waiting"]).is_empty() {
+                return None;
+            }
+            self.script.push("set all wal_keep_size = 1GB").ok()?;
         }
-        let mut later = self.script.clone();
-        later.push("wait 100ms").is_err() || clients_that_are(&later, &["blocked"]).len() > 1
+        // Which of two blocked sessions gets the row is up to the operating system.
+        let added = self.add(statement).filter(|_| {
+            let mut later = self.script.clone();
+            later.push("wait 100ms").is_ok() && clients_that_are(&later, &["blocked"]).len() <= 1
+        });
+        if added.is_none() {
+            self.script = before;
+        }
+        added
     }
 
     /// Fills in one word of a template, or fails if nothing fits.

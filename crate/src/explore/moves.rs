@@ -24,14 +24,13 @@ const fn racy(verb: &'static str, weight: u64, template: &'static str) -> Move {
 /// A move that cannot be made is drawn again, so those that repair something weigh more than the
 /// faults themselves: they are possible less often.
 pub const MOVES: &[Move] = &[
-    steady("write", 50, "write $client $key $value"),
+    steady("write", 44, "write $client $key $value"),
     steady("read", 8, "read $client $key"),
     steady("prepare", 6, "prepare $client $key $value"),
     steady("commit", 12, "commit $client $prepared"),
     steady("rollback", 4, "rollback $client $prepared"),
     steady("cancel", 12, "cancel $busy"),
     steady("terminate", 6, "terminate $busy"),
-    steady("terminate", 1, "terminate $client"),
     steady("client", 8, "client $client on $primary"),
     steady("client", 2, "client $client on $node"),
     steady("set_client", 5, "set $client synchronous_commit = $level"),
@@ -63,12 +62,12 @@ pub const MOVES: &[Move] = &[
     steady("crash", 7, "crash $up"),
     steady("kill", 1, "kill $up"),
     steady("powerloss", 5, "powerloss $up"),
-    steady("start", 30, "start $down"),
-    steady("promote", 7, "promote $standby"),
-    steady("follow", 10, "follow $standby $primary"),
-    steady("follow", 8, "follow $down $primary"),
+    steady("start", 45, "start $down"),
+    steady("promote", 10, "promote $standby"),
+    steady("follow", 30, "follow $standby $primary"),
+    steady("follow", 14, "follow $down $primary"),
     steady("follow", 2, "follow $standby $node"),
-    steady("rewind", 12, "rewind $down from $primary"),
+    steady("rewind", 20, "rewind $down from $primary"),
     steady("rebuild", 4, "rebuild $down from $up"),
     steady("standby", 2, "standby $new from $up"),
     steady("fill", 4, "fill $primary 100kB|20MB|36MB"),
@@ -84,15 +83,4 @@ pub const MOVES: &[Move] = &[
     racy("hold_checkpointer", 1, "hold $up checkpointer"),
     racy("release_client", 15, "release $client"),
     racy("release_checkpointer", 15, "release $node"),
-];
-
-/// Verbs that undo something. They are left out where there is nothing to undo.
-pub const REPAIRS: &[&str] = &[
-    "heal",
-    "heal_node",
-    "resume",
-    "unstall",
-    "load_off",
-    "release_client",
-    "release_checkpointer",
 ];

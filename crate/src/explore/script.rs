@@ -12,8 +12,6 @@ pub struct Script {
     nodes: Vec<String>,
     clients: Vec<String>,
     run: Run,
-    /// Until a statement has closed the set-up, some verbs would read back as part of it.
-    in_setup: bool,
 }
 
 impl Script {
@@ -31,8 +29,11 @@ impl Script {
             nodes: Vec::new(),
             clients: Vec::new(),
             run,
-            in_setup: scenario.setup == scenario.lines.len(),
         };
+        if scenario.setup == scenario.lines.len() {
+            // Or a `set` or the like that follows would read back as part of the set-up.
+            script.push("wait 0s")?;
+        }
         scenario.lines.iter().for_each(|line| script.note_name(&line.statement));
         Ok(script)
     }
@@ -64,12 +65,21 @@ impl Script {
         if let Some(refusal) = self.run.failure.take() {
             return Err(refusal);
         }
-        if std::mem::take(&mut self.in_setup) && scenario.setup > index {
-            self.text += "wait 0s\n";
-        }
+
         self.text.extend([statement, "\n"]);
         self.note_name(&scenario.lines[index].statement);
         Ok(())
+    }
+
+    /// The same, but a verb that has nothing to do is left out too. Returns whether it was kept.
+    pub fn push_if_effective(&mut self, statement: &str) -> Result<bool, Diagnostic> {
+        let facts = |script: &Self| script.run.model.kernel().trace.count();
+        let before = facts(self);
+        self.push(statement)?;
+        if facts(self) == before {
+            self.text.truncate(self.text.len() - statement.len() - 1);
+        }
+        Ok(facts(self) > before)
     }
 
     /// The present value of `SUBJECT PROPERTY [ARG]`.

@@ -8,7 +8,7 @@
 use walscope_core::kernel::{MS, Time};
 use walscope_core::scenario::units::format_duration;
 use walscope_core::scenario::{
-    Condition, Diagnostic, Expected, Line, Operator, Scenario, Statement, Value,
+    Condition, Diagnostic, Expected, Line, Operator, Scenario, Span, Statement, Value,
 };
 use walscope_core::session::Run;
 
@@ -21,6 +21,16 @@ const SLOW_PAUSE: Time = 100 * MS;
 
 const TOO_FINE: &str = "it depends on timing finer than real servers can be driven";
 
+/// How the model is driven in place of real servers.
+#[derive(Clone, Copy)]
+pub enum Pace<'a> {
+    /// With a pause after each statement, and each wait at some percent of its length.
+    Even { pause: Time, percent: u64 },
+    /// With no line after the set-up sooner than its time here.
+    Measured(&'a [Time]),
+}
+
+#[derive(Clone)]
 pub struct Plan {
     /// One for each of the scenario's lines.
     pub steps: Vec<Step>,
@@ -68,17 +78,24 @@ impl Plan {
             plan.steps.push(step);
         }
         for pause in [PAUSE, SLOW_PAUSE] {
-            plan.skip_what_changes(scenario, pause, 100);
+            plan.skip_what_changes(scenario, Pace::Even { pause, percent: 100 });
         }
         Ok(plan)
     }
 
-    /// Runs the model as real servers would be driven, with `pause` after each statement and each
-    /// wait at `percent` of its length, and skips the checks that come out otherwise.
-    pub fn skip_what_changes(&mut self, scenario: &Scenario, pause: Time, percent: u64) {
+    /// Runs the model at `pace`, and skips the checks that come out otherwise.
+    pub fn skip_what_changes(&mut self, scenario: &Scenario, pace: Pace) {
+        let (pause, percent, times) = match pace {
+            Pace::Even { pause, percent } => (pause, percent, &[][..]),
+            Pace::Measured(times) => (0, 100, times),
+        };
         let Ok(mut run) = Run::new(scenario) else { return };
         let steps = scenario.lines.iter().zip(&mut self.steps).skip(scenario.setup);
-        for (line, step) in steps {
+        for (index, (line, step)) in steps.enumerate() {
+            let behind = times.get(index).map_or(0, |time| time.saturating_sub(run.now()));
+            if behind > 0 && !continue_with(&mut run, [waiting(line.span, behind)]) {
+                return;
+            }
             let statement = match &line.statement {
                 Statement::Expect(condition) => {
                     let verdict = |value: Option<Value>| match condition.expected {
@@ -97,7 +114,7 @@ impl Plan {
                 other => other.clone(),
             };
             let tried = line.tried && !matches!(statement, Statement::Wait(_));
-            let pause = Line { span: line.span, tried: false, statement: Statement::Wait(pause) };
+            let pause = waiting(line.span, pause);
             if !continue_with(&mut run, [Line { span: line.span, tried, statement }, pause]) {
                 step.skip = Some(TOO_FINE.into());
                 return;
@@ -118,11 +135,15 @@ fn uncheckable(condition: &Condition) -> Option<&'static str> {
 /// Whether a condition that holds now holds for long enough to be seen on a real server.
 fn lasts(run: &Run, condition: &Condition) -> bool {
     let mut later = run.clone();
-    let wait = Line { span: condition.value_span, tried: false, statement: Statement::Wait(PAUSE) };
+
     (0..=2 * SLOW_PAUSE / PAUSE).all(|_| {
         later.property(&condition.query).is_ok_and(|value| condition.holds(&value))
-            && continue_with(&mut later, [wait.clone()])
+            && continue_with(&mut later, [waiting(condition.value_span, PAUSE)])
     })
+}
+
+fn waiting(span: Span, duration: Time) -> Line {
+    Line { span, tried: false, statement: Statement::Wait(duration) }
 }
 
 /// Runs further statements, and says whether none was refused.

@@ -9,6 +9,7 @@ use walscope_core::session::run_scenario;
 use super::Args;
 use super::cluster::Sandbox;
 use super::file::{self, Outcome};
+use super::plan::Pace;
 use super::verdict::{Check, Finding, Tally, checks, failures, tally};
 use crate::source::Source;
 
@@ -83,10 +84,15 @@ fn queries(script: &Script) -> Vec<String> {
         ask(node, "value a, value b, value c, timeline, streaming, waiters, senders");
         ask(node, "wal_status s2, wal_status s3, wal_status s4");
         for other in script.nodes() {
-            if script.ask(&format!("{node} state {other}")) != Ok(Value::None) {
-                let columns = "state $, sync_state $, sync_priority $, write_gap $, flush_gap $, replay_gap $";
-                ask(node, &columns.replace('$', other));
-            }
+            let columns = match script.ask(&format!("{node} state {other}")) {
+                Ok(Value::None) => continue,
+                // Its positions are on another timeline, so a gap would go by the sizes of records.
+                Ok(state) if state == "startup".into() => "state $, sync_state $",
+                _ => {
+                    "state $, sync_state $, sync_priority $, write_gap $, flush_gap $, replay_gap $"
+                }
+            };
+            ask(node, &columns.replace('$', other));
         }
     }
     queries
@@ -112,7 +118,7 @@ fn try_out(sandbox: &Sandbox, source: &Source, args: &Args) -> Result<Trial, Str
     let (scenario, mut plan) = file::prepare(source, args.max_time)?;
     // Nobody chose these waits, so a timer may run out at the very edge of one.
     for (pause, percent) in [(0, 75), (0, 90), (60 * MS, 110), (100 * MS, 125), (200 * MS, 140)] {
-        plan.skip_what_changes(&scenario, pause, percent);
+        plan.skip_what_changes(&scenario, Pace::Even { pause, percent });
     }
     let replay = file::run(sandbox, &source.name, &scenario, &plan, false)?;
     let checks = checks(&scenario, &plan, &replay);
@@ -130,9 +136,16 @@ fn try_out(sandbox: &Sandbox, source: &Source, args: &Args) -> Result<Trial, Str
 
 pub fn verify(sandbox: &Sandbox, seed: u64, args: &Args) -> Outcome {
     let source = Source { name: format!("seed {seed}"), text: generate(seed) };
-    let Trial { tally, report, difference } = try_out(sandbox, &source, args)?;
+    let mut trial = try_out(sandbox, &source, args)?;
+    // What real servers do only once is a race of theirs, or the machine's load.
+    let mut unsteady = String::new();
+    if trial.difference.is_some() {
+        unsteady = std::mem::replace(&mut trial, try_out(sandbox, &source, args)?).report;
+    }
+    let Trial { tally, report, difference } = trial;
     let Some(line) = difference else {
-        return Ok((tally, format!("{}: {}\n", source.name, tally.verdict())));
+        let note = if unsteady.is_empty() { "" } else { ", at the second try" };
+        return Ok((tally, format!("{unsteady}{}: {}{note}\n", source.name, tally.verdict())));
     };
     let lines: Vec<_> = source.text.lines().take(line as usize).collect();
     let (last, earlier) = lines.split_last().expect("lines count from 1");

@@ -6,18 +6,20 @@ use walscope_core::kernel::Time;
 use walscope_core::scenario::{Condition, Expected, Line, Operator, Scenario, Statement, Value};
 
 use super::cluster::{Cluster, Result, Sandbox, Trouble, clock};
-use super::plan::{PAUSE, Plan, Step};
+use super::plan::{PAUSE, Pace, Plan, Step};
 
 /// How much longer than the model real servers may take to reach a condition or to settle.
 const GRACE: Duration = Duration::from_secs(20);
 /// For how long nothing may change before real servers count as settled.
 const CALM: Duration = Duration::from_millis(100);
 
-/// A standby that is turned away shows in these for an instant at each try. Two looks of three decide.
-const FLICKERING: [&str; 6] =
-    ["streaming", "timeline", "senders", "state", "sync_state", "sync_priority"];
+/// These rise for an instant at each try of a standby that is turned away, or while a background
+/// record is on its way. Where a check of one fails, the lowest of some more looks counts.
+const FLICKERING: &str =
+    "streaming timeline senders state sync_state sync_priority write_gap flush_gap replay_gap";
 
-#[derive(PartialEq)]
+const LOOKS: usize = 10;
+
 pub enum Observation {
     Seen(Value),
     Skipped(String),
@@ -29,6 +31,8 @@ pub struct Replay {
     pub observations: Vec<Observation>,
     /// The line that the real cluster refused though the model did not, and why.
     pub refusal: Option<(u32, String)>,
+    /// When each line after the set-up was reached, from the start of the primary.
+    pub times: Vec<Time>,
     /// How to reach the servers, if they were kept.
     pub kept: Vec<String>,
 }
@@ -48,6 +52,9 @@ pub fn replay(sandbox: &Sandbox, scenario: &Scenario, plan: &Plan, keep: bool) -
     };
     let mut ended = driver.as_ref().err().cloned();
     for (line, step) in lines {
+        if let (None, Ok(driver)) = (&ended, &driver) {
+            replay.times.push(driver.cluster.age().as_micros() as Time);
+        }
         match (&line.statement, &ended, &mut driver) {
             (Statement::Expect(condition), None, Ok(driver)) => {
                 replay.observations.push(driver.check(condition, step)?);
@@ -66,12 +73,34 @@ pub fn replay(sandbox: &Sandbox, scenario: &Scenario, plan: &Plan, keep: bool) -
             _ => {}
         }
     }
+    excuse_lateness(scenario, plan, &mut replay);
     if let Ok(driver) = driver
         && keep
     {
         replay.kept = driver.cluster.keep()?;
     }
     Ok(replay)
+}
+
+/// On a busy machine, real timers run out at another point of the story. A check that the server
+/// fails says nothing if the model, driven just as late, fails it too.
+fn excuse_lateness(scenario: &Scenario, plan: &Plan, replay: &mut Replay) {
+    let mut late = plan.clone();
+    late.skip_what_changes(scenario, Pace::Measured(&replay.times));
+    let expects =
+        scenario.lines.iter().zip(late.steps).filter_map(|(line, step)| match &line.statement {
+            Statement::Expect(condition) => Some((condition, step.skip.is_some())),
+            _ => None,
+        });
+    for ((condition, changed), observation) in expects.zip(&mut replay.observations) {
+        let recording = matches!(condition.expected, Expected::Unknown);
+        if changed
+            && !recording
+            && matches!(observation, Observation::Seen(value) if !condition.holds(value))
+        {
+            *observation = Observation::Skipped("the real servers ran too late for it".into());
+        }
+    }
 }
 
 fn after(line: &Line, reason: &str) -> String {
@@ -146,12 +175,16 @@ impl<'a> Driver<'a> {
         }
         let first = self.observe(condition)?;
         let doubtful = matches!(&first, Observation::Seen(value) if !condition.holds(value));
-        if !(doubtful && FLICKERING.contains(&condition.query.property.name())) {
+        if !(doubtful && FLICKERING.split(' ').any(|name| name == condition.query.property.name()))
+        {
             return Ok(first);
         }
-        let mut look_again = || clock::sleep(real(PAUSE)).and_then(|()| self.observe(condition));
-        let (second, third) = (look_again()?, look_again()?);
-        Ok(if second == third { second } else { first })
+        let mut looks = vec![first];
+        for _ in 0..LOOKS {
+            clock::sleep(real(PAUSE))?;
+            looks.push(self.observe(condition)?);
+        }
+        Ok(looks.into_iter().min_by_key(height).expect("there was a first look"))
     }
 
     fn observe(&mut self, condition: &Condition) -> Result<Observation> {
@@ -176,6 +209,21 @@ impl<'a> Driver<'a> {
             }
             Err(trouble) => Err(trouble),
         }
+    }
+}
+
+/// Orders the values of a flickering property, from least connected or least behind.
+fn height(look: &Observation) -> u64 {
+    match look {
+        Observation::Seen(Value::None) => 0,
+        Observation::Seen(Value::Number(number)) => 1 + number,
+        Observation::Seen(Value::Bytes(word))
+            if matches!(&**word, b"false" | b"startup" | b"async") =>
+        {
+            1
+        }
+        Observation::Seen(_) => 2,
+        Observation::Skipped(_) => u64::MAX,
     }
 }
 

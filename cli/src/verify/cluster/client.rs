@@ -40,8 +40,7 @@ impl Client {
         if !self.is_busy() {
             return None;
         }
-        let hung_up = Answer { ending: Ending::Disconnected, message: None, rows: Vec::new() };
-        self.last.replace(Reply::new(hung_up.into()))
+        self.last.replace(Reply::new(Answer::cut_off(None).into()))
     }
 
     pub fn is_busy(&self) -> bool {

@@ -1,12 +1,17 @@
 //! A connection to a server, on a thread of its own, since any statement may wait for ever.
+//!
+//! It uses `tokio-postgres` itself. The blocking `postgres` crate on top of that reports a closed
+//! connection ahead of a FATAL that arrived with the close, and so loses the message.
 
+use std::future::poll_fn;
 use std::path::Path;
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::thread;
 
-use postgres::error::{DbError, Severity};
-use postgres::{Client, Config, NoTls, SimpleQueryMessage};
+use tokio::runtime;
+use tokio_postgres::error::{DbError, Severity};
+use tokio_postgres::{AsyncMessage, Client, Config, Error, NoTls, SimpleQueryMessage};
 
 use super::sandbox::SUPERUSER;
 use super::trouble::{Result, Trouble};
@@ -29,6 +34,10 @@ pub struct Answer {
 }
 
 impl Answer {
+    pub fn cut_off(message: Option<String>) -> Self {
+        Self { ending: Ending::Disconnected, message, rows: Vec::new() }
+    }
+
     pub fn is_success(&self) -> bool {
         matches!(self.ending, Ending::Ok | Ending::Warned)
     }
@@ -56,16 +65,22 @@ impl Connection {
             backend: Arc::default(),
             warning: Arc::default(),
         };
-        let (backend, warning) = (worker.backend.clone(), worker.warning.clone());
+        let backend = worker.backend.clone();
         worker.config.host_path(socket_directory).user(SUPERUSER).password(password);
-        worker.config.dbname("postgres").options(options).notice_callback(move |notice| {
-            if notice.parsed_severity() == Some(Severity::Warning) {
-                *warning.lock().expect("no holder panics") = Some(words_of(&notice));
-            }
-        });
+        worker.config.dbname("postgres").options(options);
         thread::spawn(move || {
+            let runtime = runtime::Builder::new_current_thread().enable_all().build();
             for (queries, reply) in inbox {
-                let _ = reply.set(worker.answer(&queries));
+                let _ = reply.set(match &runtime {
+                    Ok(runtime) => runtime.block_on(worker.answer(&queries)),
+                    Err(error) => {
+                        Answer::cut_off(Some(format!("walscope cannot connect: {error}")))
+                    }
+                });
+            }
+            if let (Ok(runtime), Some(_)) = (runtime, worker.client.take()) {
+                // Lets it say goodbye, or the server would log an unexpected end.
+                runtime.block_on(tokio::task::yield_now());
             }
         });
         Self { requests, backend }
@@ -92,9 +107,9 @@ struct Worker {
 }
 
 impl Worker {
-    fn answer(&mut self, queries: &[String]) -> Answer {
+    async fn answer(&mut self, queries: &[String]) -> Answer {
         let mut rows = Vec::new();
-        let result = self.run(queries, &mut rows);
+        let result = self.run(queries, &mut rows).await;
         let warning = self.take_warning();
         let Err(error) = result else {
             let ending = if warning.is_some() { Ending::Warned } else { Ending::Ok };
@@ -104,8 +119,8 @@ impl Worker {
         let survived = error.is_some_and(|error| error.parsed_severity() == Some(Severity::Error));
         if let Some(client) = self.client.as_mut().filter(|_| survived) {
             // Leaves a failed transaction block. A bare ROLLBACK would log a warning outside one.
-            if client.batch_execute("SELECT").is_err() {
-                let _ = client.batch_execute("ROLLBACK");
+            if client.batch_execute("SELECT").await.is_err() {
+                let _ = client.batch_execute("ROLLBACK").await;
             }
         } else {
             self.client = None;
@@ -115,32 +130,45 @@ impl Worker {
         Answer { ending, message: error.map(words_of).or(warning), rows }
     }
 
-    fn run(
+    async fn run(
         &mut self,
         queries: &[String],
         rows: &mut Vec<Row>,
-    ) -> std::result::Result<(), postgres::Error> {
+    ) -> std::result::Result<(), Error> {
         // A connection that was closed while idle is no concern of the next statement.
-        let alive = self.client.take().and_then(|mut old| old.batch_execute("").ok().map(|()| old));
-        self.take_warning();
-        let client = match alive {
-            Some(client) => client,
-            None => {
-                let mut client = self.config.connect(NoTls)?;
-                let pid = client.query_one("SELECT pg_backend_pid()", &[])?.get(0);
-                self.backend.store(pid, Ordering::Relaxed);
-                client
+        let client = match self.client.take() {
+            Some(client) if client.batch_execute("").await.is_ok() => client,
+            _ => {
+                self.take_warning();
+                self.connect().await?
             }
         };
         let client = self.client.insert(client);
         for query in queries {
-            for message in client.simple_query(query)? {
+            for message in client.simple_query(query).await? {
                 if let SimpleQueryMessage::Row(row) = message {
                     rows.push((0..row.len()).map(|at| row.get(at).map(str::to_owned)).collect());
                 }
             }
         }
         Ok(())
+    }
+
+    async fn connect(&self) -> std::result::Result<Client, Error> {
+        let (client, mut socket) = self.config.connect(NoTls).await?;
+        let warning = self.warning.clone();
+        tokio::spawn(async move {
+            while let Some(Ok(message)) = poll_fn(|context| socket.poll_message(context)).await {
+                if let AsyncMessage::Notice(notice) = message
+                    && notice.parsed_severity() == Some(Severity::Warning)
+                {
+                    *warning.lock().expect("no holder panics") = Some(words_of(&notice));
+                }
+            }
+        });
+        let pid = client.query_one("SELECT pg_backend_pid()", &[]).await?.get(0);
+        self.backend.store(pid, Ordering::Relaxed);
+        Ok(client)
     }
 
     fn take_warning(&self) -> Option<String> {

@@ -1,7 +1,7 @@
 /*
  * The disk of a throw-away server, preloaded into it as the proxy is put between servers.
  *
- * A sync of a file in pg_wal takes the model's 1ms, and hangs for as long as the file named by
+ * A sync of a WAL segment takes the model's 1ms, and hangs for as long as the file named by
  * WALSCOPE_STALL exists. Nothing is really synced: no scenario that runs here loses power, and the
  * machine's other disk traffic stays out of the timing.
  */
@@ -17,9 +17,13 @@ static int is_wal(int fd)
 {
 	char link[32];
 	char path[PATH_MAX] = "";
+	const char *name;
 
 	snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
-	return readlink(link, path, sizeof path - 1) > 0 && strstr(path, "/pg_wal/") != NULL;
+	if (readlink(link, path, sizeof path - 1) < 0)
+		return 0;
+	name = strstr(path, "/pg_wal/");
+	return name != NULL && strlen(name) == sizeof "/pg_wal/000000010000000000000001" - 1;
 }
 
 int fsync(int fd)

@@ -30,6 +30,7 @@ mod workload;
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use walscope_core::scenario::Command;
 
@@ -59,9 +60,15 @@ pub struct Cluster<'a> {
     loads: BTreeMap<usize, Program>,
     network: Network,
     ledger: Ledger,
+    /// When the primary started, and with it the timers of its background processes.
+    born: Instant,
 }
 
 impl Cluster<'_> {
+    pub fn age(&self) -> Duration {
+        self.born.elapsed()
+    }
+
     fn node_named(&self, name: &str) -> Result<usize> {
         let found = self.nodes.iter().position(|node| node.name == name);
         found.ok_or_else(|| Trouble::Declined(format!("no node is named {name}")))
@@ -81,7 +88,7 @@ impl Cluster<'_> {
     /// ends with us, so standbys whose link is whole are connected directly.
     pub fn keep(mut self) -> Result<Vec<String>> {
         for (node, upstream) in self.upstreams.clone() {
-            if !self.network.link(node, upstream).is_cut() {
+            if !self.network.is_cut(node, upstream) {
                 self.connect_directly(node, upstream)?;
             }
         }

@@ -30,6 +30,10 @@ impl Network {
         &self.entry(a, b).0
     }
 
+    pub fn is_cut(&self, a: usize, b: usize) -> bool {
+        self.links.get(&(a.min(b), a.max(b))).is_some_and(|(link, _)| link.is_cut())
+    }
+
     pub fn reshape(&mut self, a: usize, b: usize, change: impl FnOnce(&mut Shape)) {
         let shaped = self.shaped;
         let (link, shape) = self.entry(a, b);

@@ -61,6 +61,8 @@ pub struct Node<'a> {
     directory: PathBuf,
     /// What `postgresql.auto.conf` says. It is kept here since a backup or rewind overwrites that.
     settings: BTreeMap<&'static str, String>,
+    /// Whether a stopped primary is to get its `standby.signal` at the next start.
+    pub demoted: bool,
     postmaster: Option<Postmaster>,
     /// For the harness's own questions.
     console: Option<Connection>,
@@ -75,6 +77,7 @@ impl<'a> Node<'a> {
             application_name: name.into(),
             directory,
             settings: BTreeMap::new(),
+            demoted: false,
             postmaster: None,
             console: None,
         })
@@ -110,7 +113,6 @@ impl<'a> Node<'a> {
         Err(Trouble::Declined(format!("{} is {word}", self.name)))
     }
 
-    /// Whether it is a standby, or will be one at its next start.
     pub fn is_standby(&self) -> bool {
         self.data().join("standby.signal").exists()
     }
@@ -122,6 +124,9 @@ impl<'a> Node<'a> {
     /// Returns once the server takes connections, has given up, or seems held up.
     pub fn start(&mut self) -> Result<()> {
         self.require(&[State::Down])?;
+        if std::mem::take(&mut self.demoted) {
+            self.make_standby()?;
+        }
         self.write_settings()?;
         let mut command = self.sandbox.command("postgres");
         command.env("WALSCOPE_STALL", self.stall_file());

@@ -1,6 +1,7 @@
 //! From a scenario's set-up to its time zero.
 
 use std::collections::BTreeMap;
+use std::time::Instant;
 
 use walscope_core::scenario::Command;
 
@@ -27,6 +28,7 @@ impl<'a> Cluster<'a> {
             loads: BTreeMap::new(),
             network: Network::new(seed),
             ledger: Default::default(),
+            born: Instant::now(),
         };
         // Servers start only when all is known, so that every setting holds from the first.
         let mut slots = Vec::new();
@@ -45,6 +47,7 @@ impl<'a> Cluster<'a> {
             }
         }
         cluster.make_data_directories()?;
+        cluster.born = Instant::now();
         for node in 0..cluster.nodes.len() {
             cluster.nodes[node].start_or_fail()?;
             cluster.await_caught_up(node)?;

@@ -46,7 +46,7 @@ impl Cluster<'_> {
         }
         if !self.nodes[node].is_standby() {
             self.nodes[node].require(&[State::Down])?;
-            self.nodes[node].make_standby()?;
+            self.nodes[node].demoted = true;
         }
         self.point(node, upstream)?;
         self.nodes[node].reload()
@@ -61,7 +61,11 @@ impl Cluster<'_> {
         let mut rewind = target.program("pg_rewind");
         let socket = self.nodes[source].socket_directory().display();
         rewind.args(["--no-sync", "--source-server", &format!("host={socket}")]);
-        target.add_to_log(&self.sandbox.run(&mut rewind)?)?;
+        for line in self.sandbox.run(&mut rewind)?.lines() {
+            if line.starts_with("pg_rewind:") {
+                target.add_to_log(line)?;
+            }
+        }
         target.make_standby()?;
         self.point(node, source)
     }
@@ -75,7 +79,7 @@ impl Cluster<'_> {
     fn require_transfer(&mut self, node: usize, source: usize) -> Result<()> {
         self.nodes[node].require(&[State::Down])?;
         self.require_source(source)?;
-        if self.network.link(node, source).is_cut() {
+        if self.network.is_cut(node, source) {
             return Err(Trouble::Declined("the link is cut".into()));
         }
         Ok(())
@@ -110,7 +114,8 @@ impl Cluster<'_> {
         self.sandbox.run(server.program("pg_ctl").args(["promote", "--no-wait"]))?;
         self.promotions.push(node);
         // It may take far longer, with WAL to replay; then the scenario's own waits are for that.
-        clock::poll(Duration::from_millis(500), || Ok(self.role(node)? != "standby")).map(drop)
+        let over = || Ok(!matches!(self.role(node), Ok("standby")));
+        clock::poll(Duration::from_millis(500), over).map(drop)
     }
 
     pub(super) fn change_slot(&mut self, node: usize, slot: &str, create: bool) -> Result<()> {

@@ -5,8 +5,9 @@ use std::time::Duration;
 use nix::sys::signal::Signal;
 use walscope_core::scenario::Command;
 
-use super::Cluster;
+use super::node::State;
 use super::trouble::{Result, Trouble};
+use super::{Cluster, clock};
 
 /// Why no real cluster here can perform `command`, if that is so.
 pub fn unperformable(command: &Command) -> Option<&'static str> {
@@ -53,11 +54,22 @@ impl Cluster<'_> {
         Ok(())
     }
 
+    /// A shutdown that nothing holds up is waited for, so that a busy machine does not draw it out.
+    fn stop(&mut self, node: usize) -> Result<()> {
+        self.nodes[node].stop()?;
+        let holds_up =
+            |other: usize| self.nodes[other].is_stalled() || self.network.is_cut(node, other);
+        if !(0..self.nodes.len()).any(holds_up) {
+            clock::poll(Duration::from_secs(1), || Ok(self.nodes[node].state() == State::Down))?;
+        }
+        Ok(())
+    }
+
     fn node_statement(&mut self, node: usize, command: &Command) -> Result<()> {
         let server = &mut self.nodes[node];
         match command.verb.id {
             "start" => server.start(),
-            "stop" => server.stop(),
+            "stop" => self.stop(node),
             "crash" => server.end(Signal::SIGQUIT),
             "kill" => server.end(Signal::SIGKILL),
             "pause" => server.ask("SELECT pg_wal_replay_pause()").map(drop),

@@ -1,0 +1,31 @@
+// npm run verify: every lesson, comparison and case of the postgres model, on real servers.
+// Further arguments go to `walscope verify`.
+
+import { readdirSync, readFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setUpForBuilding, setUpPostgres } from './setup.js';
+import { root, run } from './shell.js';
+
+const FOLDERS = ['www/lessons', 'www/comparisons', 'tests/cases'];
+
+/** @param {string} file */
+function isPostgres(file) {
+  const model = /^\s*model\s+([\w-]+)/im.exec(readFileSync(path.join(root, file), 'utf8'));
+  return (model?.[1] ?? 'postgres').toLowerCase() === 'postgres';
+}
+
+const files = FOLDERS.flatMap((folder) =>
+  readdirSync(path.join(root, folder), { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.endsWith('.scenario'))
+    .map((name) => path.join(folder, name))
+    .sort(),
+).filter(isPostgres);
+
+const options = process.argv.slice(2);
+const hasJobs = options.some((option) => /^(-j|--jobs)/.test(option));
+const jobs = hasJobs ? [] : ['--jobs', String(2 * os.availableParallelism())];
+
+setUpForBuilding();
+setUpPostgres();
+run('cargo', 'run', '--quiet', '--package', 'walscope', '--', 'verify', ...jobs, ...options, ...files);

@@ -90,13 +90,13 @@ for (const seconds of [1, 20]) {
 {
   const own = createGlue();
   const { memory } = await own.default({ module_or_path: await compiledModule() });
-  const simulation = new own.Simulation(`${cluster(9)}load pg1 clients 1000\n`);
+  const simulation = new own.Simulation(`${cluster(3)}load pg1 clients 1000 rate 2000/s\n`);
   const sizes = [1, 5, 10].map((minutes) => {
     simulation.seekPlayhead(minutes * 60_000);
     arrive(simulation);
     return `${whole(memory.buffer.byteLength / 1e6)} MB`;
   });
-  report('memory after 1, 5 and 10 minutes of play, 9 nodes and 1,000 clients', sizes.join(', '));
+  report('memory after 1, 5 and 10 minutes of play, 1,000 clients at 2,000/s', sizes.join(', '));
 }
 
 for (const writes of [10_000, 100_000]) {

@@ -237,10 +237,13 @@ test('in Firefox a commit is woken and a promotion forks', async () => {
     const page = await browser.newPage();
     await page.setViewport({ width: 1280, height: 720 });
     await page.goto(fileUrl('dist/walscope.html'));
-    await page.waitForSelector('wal-scope >>> [data-client=alice][data-status=ok]', { timeout: 90_000 });
+    // Puppeteer's own waiting does not see changes inside a shadow root.
+    const drawn = (selector) => page.$(`wal-scope >>> ${selector}`);
+    await expect.poll(() => drawn('[data-client=alice][data-status=ok]'), { timeout: 90_000 }).not.toBeNull();
     await page.click('wal-scope >>> .node[data-node=pg2] .name');
     await page.click('wal-scope >>> [data-statement="promote pg2"]');
-    const fork = await page.waitForSelector('wal-scope >>> .marker.fork text');
+    await expect.poll(() => drawn('.marker.fork text')).not.toBeNull();
+    const fork = await drawn('.marker.fork text');
     expect(await fork.evaluate((text) => [text.textContent, getComputedStyle(text).fill])).toEqual([
       'timeline 2 forks here',
       expect.stringMatching(/^rgb\(134, 63, 176\)$|^currentcolor$/),

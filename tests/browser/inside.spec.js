@@ -19,7 +19,12 @@ async function walk(page) {
 }
 
 for (const [names, waker, pick, verdict] of [
-  ['FIRST 2 (pg2, pg4, pg3)', 'pg4', 'FIRST 2 takes the oldest flush position of those kept', 'pg3 is dropped: with priority 3'],
+  [
+    'FIRST 2 (pg2, pg4, pg3)',
+    'pg4',
+    'FIRST 2 takes the oldest flush position of those kept',
+    'pg3 is dropped: with priority 3',
+  ],
   ['ANY 2 (pg2, pg3, pg4)', 'pg3', 'ANY 2 takes number 2 from the latest flush position', 'pg4 is kept'],
 ]) {
   test(`the wait and the release under ${names}`, async ({ page }) => {
@@ -41,11 +46,7 @@ for (const [names, waker, pick, verdict] of [
 
     await page.getByRole('button', { name: new RegExp(`^${waker}'s reply .* wakes it`) }).click();
     const release = (await walk(page)).join('\n');
-    for (const words of [
-      verdict,
-      `${pick}: ${released}`,
-      'wakes 1 (commits: 1), and empties the flush queue',
-    ]) {
+    for (const words of [verdict, `${pick}: ${released}`, 'wakes 1 (commits: 1), and empties the flush queue']) {
       expect(release).toContain(words);
     }
     await expect(page.locator('.walk [data-mode=flush] .marked')).toHaveText(`${waker} ${released}`);

@@ -90,7 +90,8 @@ function drawClient(view, client, index, box) {
     box.x + box.w < Math.min(...layout.nodes.map(({ x }) => x))
       ? Math.min(Math.floor((floor - box.y - box.h - 8) / 21), 9)
       : 0;
-  const words = room > 1 && client.message ? wrap(client.message, box.w, { size: 18 }, room) : [];
+  const words =
+    room > 1 && client.message && text !== t('client.lost') ? wrap(client.message, box.w, { size: 18 }, room) : [];
   const [large, small] = box.h < 50 ? [17, 16] : low ? [20, 18] : [host ? 20 : 22, 19];
   const card = [
     rect(box, `card client-card ${tone}`, 12),

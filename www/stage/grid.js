@@ -42,7 +42,7 @@ export function drawGrid(view, box, columns = columnsFor(view.aspect)) {
   const axis = { x: (/** @type {number} */ column) => area.x + (column - first) * pitch, pitch, area };
   return svg`<g class="grid" role="img" aria-label=${t('grid.name')}>
     ${rect(box, 'panel', 12)}
-    ${log.cells.length === 0 && !view.miniature ? label(t('grid.empty'), centre(box).x, centre(box).y, { anchor: 'middle', classes: 'muted' }) : nothing}
+    ${log.cells.length + log.forks.length === 0 && !view.miniature ? label(t('grid.empty'), centre(box).x, centre(box).y, { anchor: 'middle', classes: 'muted' }) : nothing}
     ${view.miniature ? nothing : drawPositions(view, axis)}
     ${log.rows.map((row, id) => {
       const place = /** @type {Box} */ (rowBox(view, id));
@@ -157,7 +157,7 @@ function drawNote({ snapshot, t, miniature }, row, id, { x }, place) {
   const node = nodes[id];
   const holds = (/** @type {number[]} */ commits) =>
     row.cells.some((index) => commits.includes(log.cells[index].chip?.number ?? 0));
-  const forked = nodes.some((other) => other.hue !== node.hue);
+  const forked = nodes.some((other) => other.hue !== node.hue) || (snapshot.ticks && log.forks.length > 0);
   const [text, classes] = holds(snapshot.lost.shown)
     ? [t('grid.lost'), 'strong bad']
     : holds(snapshot.threatened?.shown ?? [])

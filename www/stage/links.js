@@ -147,7 +147,8 @@ function parcelWidth(view, parcel) {
 /** @type {(view: View, link: LinkView, route: Route, back: boolean) => unknown} */
 function drawLane(view, link, way, back) {
   const [sender, receiver] = back ? [link.to, link.from] : [link.from, link.to];
-  const unsent = shownSoFar(view, 'sent', sender, ({ peer }) => peer === receiver) === 0;
+  // It sets out after a moment, so that what came before is seen to be over.
+  const unsent = shownSoFar(view, 'sent', sender, ({ peer }) => peer === receiver) < 0.5;
   const parcels = link.parcels.filter((parcel) => parcel.back === back && !(unsent && parcel.progress === 0));
   const broken = link.cut !== undefined;
   const [from, to] = lane(broken ? { ...way, apart: 0 } : way, back);

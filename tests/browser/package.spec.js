@@ -32,7 +32,7 @@ test('packed and installed in an empty folder, it runs scenarios and serves the 
     stdio: ['ignore', 'pipe', 'ignore'],
   });
   execFileSync('npm', ['install', '--no-audit', '--no-fund', '--prefer-offline', packed.trim()], { cwd });
-  const script = `import { runScenario } from 'walscope'; console.log((await runScenario('primary a\\nexpect a role = primary')).ok)`;
+  const script = `import { runScenario } from 'walscope'; console.log(String((await runScenario('primary a\\nexpect a role = primary')).ok))`;
   expect(execFileSync('node', ['--input-type=module', '-e', script], { cwd, encoding: 'utf8' })).toBe('true\n');
   const server = spawn(path.join(cwd, 'node_modules', '.bin', 'walscope'), ['serve', '--port', '0']);
   try {

@@ -67,7 +67,7 @@ fn mutate(random: &mut Random, text: &str, donor: &str) -> String {
         let word = random.between(0, lines[at].len() as u64 - 1) as usize;
         match random.between(0, 4) {
             0 => lines[at][word] = random.pick(ODD_WORDS).to_string(),
-            1 => lines[at][word] += random.pick(ODD_WORDS),
+            1 => lines[at][word] += random.pick::<&str>(ODD_WORDS),
             2 => lines[at][word] = random.pick(&donor).last().unwrap().clone(),
             3 => lines.insert(at, random.pick(&donor).clone()),
             _ => lines.insert(at, random.pick(&lines.clone()).clone()),

@@ -60,7 +60,7 @@ fn the_text_that_gestures_leave_gives_the_live_digest() {
             let playhead = live.playhead() - back + random.between(0, 4_000_000);
             seek(&mut live, Target::Playhead(playhead));
             let before = live.text().to_owned();
-            match live.execute(random.pick(GESTURES)) {
+            match live.execute(random.pick::<&str>(GESTURES)) {
                 Ok(()) => made += 1,
                 Err(_) => {
                     assert_eq!(live.text(), before, "seed {seed}: a refusal changed the text")

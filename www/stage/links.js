@@ -36,14 +36,14 @@ export function route({ layout, miniature }, fromId, toId) {
   return { from: { x: rightwards ? a.x + a.w : a.x, y }, to: { x: rightwards ? b.x : b.x + b.w, y: yb }, apart, scale };
 }
 
-/** @type {(route: Route) => boolean} */
+/** @type {(ends: { from: Point, to: Point }) => boolean} */
 const isUpright = ({ from, to }) => from.x === to.x;
 
 /** The ends of one lane, in the direction of travel. @type {(route: Route, back: boolean) => [Point, Point]} */
 export function lane({ from, to, apart }, back) {
   const off = back ? apart : -apart;
   /** @type {(point: Point) => Point} */
-  const shift = ({ x, y }) => (from.x === to.x ? { x: x + off, y } : { x, y: y + off });
+  const shift = ({ x, y }) => (isUpright({ from, to }) ? { x: x + off, y } : { x, y: y + off });
   return back ? [shift(to), shift(from)] : [shift(from), shift(to)];
 }
 
@@ -83,7 +83,7 @@ export function drawLink(view, link, index) {
 
 /** Traffic too dense to draw. @type {(view: View, lane: [Point, Point], hue: number | undefined) => unknown} */
 const drawFlow = ({ snapshot }, [from, to], hue) =>
-  svg`<path class="flow ${hue === undefined ? 'ok' : `hue-${hue % 6}`}" stroke-dashoffset=${round(-(snapshot.playhead / 12) % 22)}
+  svg`<path class="flow ${hue === undefined ? 'ok' : hueClass(hue)}" stroke-dashoffset=${round(-(snapshot.playhead / 12) % 22)}
     d="M${round(from.x)} ${round(from.y)}L${round(to.x)} ${round(to.y)}" />`;
 
 /** @type {(view: View, route: Route, age: number) => unknown} */
@@ -94,7 +94,7 @@ function drawCut({ t, snapshot }, { from, to, scale }, age) {
     wide && !isNow(snapshot, age) ? t('link.cut_ago', { age: t.duration(age, snapshot.ticks) }) : t('link.is_cut');
   return [
     cross(at, 12 * scale, 'cut'),
-    scale < 1 || from.x === to.x
+    scale < 1 || isUpright({ from, to })
       ? nothing
       : label(text, at.x, Math.max(at.y, between(from, to, 0.3).y, between(from, to, 0.85).y) + 32, {
           anchor: 'middle',
@@ -213,7 +213,7 @@ const PILL_TONES = { vote_request: 'wait', vote: 'ok', no_vote: 'bad', mismatch:
 /** @type {(view: View, parcel: Parcel, hue: number) => unknown} */
 function drawParcel(view, parcel, hue) {
   if (parcel.kind === 'signal') return svg`<circle class="speck" r="5" />`;
-  if (parcel.kind === 'bulk') return rect(around(ORIGIN, 28, 28), `bulk hue-${hue % 6}`, 4);
+  if (parcel.kind === 'bulk') return rect(around(ORIGIN, 28, 28), `bulk ${hueClass(hue)}`, 4);
   if (parcel.kind === 'backup') return drawCrate(view.t('parcel.backup'), ORIGIN, hue);
   if (parcel.kind !== 'wal' || parcel.chips.length === 0) {
     return pill(pillText(view, parcel), ORIGIN, PILL_TONES[parcel.kind] ?? (parcel.back ? 'ok' : hueClass(hue)));
@@ -234,6 +234,7 @@ function drawParcel(view, parcel, hue) {
 /** The room that a link takes, for `point`. @type {(route: Route) => Box} */
 export function routeBox({ from, to, apart }) {
   const [x, y] = [Math.min(from.x, to.x), Math.min(from.y, to.y)];
-  if (from.x === to.x) return { x: x - apart - 22, y: y + 6, w: 2 * apart + 44, h: Math.abs(to.y - from.y) - 12 };
+  if (isUpright({ from, to }))
+    return { x: x - apart - 22, y: y + 6, w: 2 * apart + 44, h: Math.abs(to.y - from.y) - 12 };
   return { x: x + 10, y: y - apart - 22, w: Math.abs(to.x - from.x) - 20, h: Math.abs(to.y - from.y) + 2 * apart + 44 };
 }

@@ -1,5 +1,7 @@
 //! The `walscope` command.
 
+mod costs;
+mod explore;
 mod import;
 mod run;
 mod source;
@@ -27,6 +29,12 @@ enum Command {
     Run(run::Args),
     /// Print a scenario with the settings of postgresql.conf files, and the standbys that they name
     Import(import::Args),
+    /// Search for a story in which a scenario's cluster breaks a promise
+    ///
+    /// Prints the story as a scenario and exits 1. Exits 0 if it finds none, and 2 on an error.
+    Explore(explore::Args),
+    /// Measure the commit latency and throughput of a scenario's cluster at each level
+    Costs(costs::Args),
     /// Run scenarios on real PostgreSQL servers too, and compare
     ///
     /// Exits as `run` does. A check that a real server cannot show is skipped, with the reason.
@@ -46,6 +54,8 @@ fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Run(args) => run::main(&args),
         Command::Import(args) => import::main(&args),
+        Command::Explore(args) => explore::main(&args),
+        Command::Costs(args) => costs::main(&args),
         #[cfg(unix)]
         Command::Verify(args) => verify::main(&args),
     };

@@ -88,6 +88,11 @@ impl Ledger {
         commit <= self.count() && self.get(commit).told.is_some()
     }
 
+    /// Whether its client was told that it is committed.
+    pub fn is_promised(&self, commit: CommitNumber) -> bool {
+        self.get(commit).is_promised()
+    }
+
     pub fn writer(&self, commit: CommitNumber) -> ClientId {
         self.get(commit).written.client
     }

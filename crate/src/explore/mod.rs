@@ -1,10 +1,26 @@
-//! Makes scenarios at random and makes them small, for property tests and `verify --random`.
+//! Makes scenarios at random and makes them small.
+//!
+//! `Generator` writes whole scenarios with every verb, for property tests and `verify --random`.
+//! `Search` keeps to one cluster and a few faults, and looks for a broken promise. It runs
+//! thousands of schedules a second, so it handles parsed statements and writes text only at the end.
 
+mod act;
+mod costs;
 mod generator;
 mod moves;
+mod rules;
+mod schedule;
 mod script;
+mod search;
+mod setup;
 mod shrink;
+mod story;
+mod trial;
 
+pub use costs::{Cost, LEVELS, cost};
 pub use generator::{Generator, Recipe, Timing};
+pub use rules::{Fault, Promise, Promotion, Rules};
 pub use script::Script;
+pub use search::{Search, Tally, counterexample};
+pub use setup::{Setup, Variant};
 pub use shrink::shrink;

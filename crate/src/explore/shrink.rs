@@ -7,7 +7,11 @@ use crate::scenario::lines;
 /// `shows` must say no to a text that does not parse or is refused. Long runs of lines are tried
 /// first, which saves most of the calls.
 pub fn shrink(text: &str, mut shows: impl FnMut(&str) -> bool) -> String {
-    let mut kept: Vec<&str> = lines(text).collect();
+    remove_while(lines(text).collect(), |kept| shows(&kept.concat())).concat()
+}
+
+/// The same for any list.
+pub fn remove_while<T: Copy>(mut kept: Vec<T>, mut shows: impl FnMut(&[T]) -> bool) -> Vec<T> {
     let mut run = (kept.len() / 2).max(1);
     loop {
         let before = kept.len();
@@ -15,13 +19,13 @@ pub fn shrink(text: &str, mut shows: impl FnMut(&str) -> bool) -> String {
         let mut end = before;
         while end > 0 {
             let start = end.saturating_sub(run);
-            if shows(&[&kept[..start], &kept[end..]].concat().concat()) {
+            if shows(&[&kept[..start], &kept[end..]].concat()) {
                 kept.drain(start..end);
             }
             end = start;
         }
         if run == 1 && kept.len() == before {
-            return kept.concat();
+            return kept;
         }
         run = (run / 2).max(1);
     }

@@ -40,6 +40,8 @@ mod witness;
 
 pub use dialect::DIALECT;
 pub use import::import;
+#[cfg(test)]
+pub(crate) use syncrep::WAKES_WHOLE_QUEUE;
 pub use syncrep::names::{Method, StandbyNames};
 
 use clients::Clients;

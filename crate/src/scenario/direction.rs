@@ -8,8 +8,9 @@ use super::dialect::Party;
 use super::lexer::{Lexer, Word};
 use super::usage::{Names, parse_count, text_of};
 
-/// The parts of the stage that `show` can name. Nodes and links always show.
-pub const PARTS: &[&str] = &["clients", "queues", "log", "rows", "lsn", "bytes"];
+/// The parts of the stage that `show` can name. Nodes and links always show. `check` is the
+/// page's "Check this cluster".
+pub const PARTS: &[&str] = &["clients", "queues", "log", "rows", "lsn", "bytes", "check"];
 /// The places on a node's card that `point` can name.
 const SPOTS: &[&str] = &["names", "queues", "write", "flush", "apply", "rows", "log"];
 

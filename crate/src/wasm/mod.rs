@@ -3,6 +3,7 @@
 //! Values cross as plain objects, whose types are generated from the Rust ones. Playback times
 //! are in milliseconds, and a refusal is thrown as a `Diagnostic`.
 
+mod check;
 mod simulation;
 
 pub use simulation::Simulation;

@@ -21,6 +21,12 @@ use super::lsn::Lsn;
 use super::server::Server;
 use crate::kernel::NodeId;
 
+#[cfg(test)]
+thread_local! {
+    /// Breaks the release rule, for the test that the search would notice.
+    pub static WAKES_WHOLE_QUEUE: std::cell::Cell<bool> = const { std::cell::Cell::new(false) };
+}
+
 /// How a backend left SyncRepWaitForLSN.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Exit {
@@ -131,6 +137,8 @@ impl Server<'_> {
             debug_assert!(self.is_confirmed(mode, lsn), "nobody is released ahead of the policy");
             self.sim.trace.resume(reply);
             self.emit(facts::CURSOR.at(self.id).peer(standby).position(lsn).word(mode.word()));
+            #[cfg(test)]
+            let lsn = if WAKES_WHOLE_QUEUE.get() { Lsn::MAX } else { lsn };
             self.wake_queue(mode, lsn, Some(standby));
         }
     }

@@ -1,0 +1,81 @@
+//! `walscope costs`.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use serde_json::json;
+use walscope_core::explore::{Cost, LEVELS, Setup, Variant, cost};
+use walscope_core::kernel::Time;
+use walscope_core::postgres::Method;
+use walscope_core::scenario::units::parse_duration;
+
+use crate::Status;
+use crate::source::Source;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A scenario, of which only the set-up is used; - is standard input
+    file: PathBuf,
+    /// How many sessions commit, each again as soon as it is answered
+    #[arg(long, value_name = "N", default_value_t = 8)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=1000))]
+    clients: u32,
+    /// Measure with this one-way latency to the first synchronous standby
+    #[arg(long, value_name = "DURATION", value_parser = parse_latency)]
+    latency: Option<Time>,
+    /// Print one JSON object for each row, a line each
+    #[arg(long)]
+    json: bool,
+}
+
+fn parse_latency(text: &str) -> Result<Time, String> {
+    match parse_duration(text)? {
+        latency if latency > walscope_core::kernel::DAY => Err("over the limit of 1d".into()),
+        latency => Ok(latency),
+    }
+}
+
+pub fn main(args: &Args) -> io::Result<Status> {
+    let source = Source::read(&args.file).map_err(io::Error::other)?;
+    let setup = match Setup::read(&source.text) {
+        Ok(setup) => setup,
+        Err(error) => {
+            eprintln!("{}", source.explain(&error));
+            return Ok(Status::Error);
+        }
+    };
+    let mut rows = LEVELS.map(|level| (level, None)).to_vec();
+    if setup.method().is_some() {
+        rows.extend([Method::Priority, Method::Quorum].map(|method| ("on", Some(method))));
+    }
+    let mut out = io::stdout().lock();
+    if !args.json {
+        writeln!(out, "{:<14}{:>12}{:>12}{:>12}", "level", "median", "p99", "commits/s")?;
+    }
+    for (level, method) in rows {
+        let variant = Variant { level: Some(level), method, latency: args.latency };
+        let cost = cost(&setup, variant, args.clients).map_err(|e| io::Error::other(e.message))?;
+        let method = method.map(|method| if method == Method::Quorum { "ANY" } else { "FIRST" });
+        if args.json {
+            let row = json!({
+                "level": level,
+                "method": method,
+                "median_us": cost.map(|cost| cost.median),
+                "p99_us": cost.map(|cost| cost.p99),
+                "per_second": cost.map_or(0, |cost| cost.per_second),
+            });
+            writeln!(out, "{row}")?;
+            continue;
+        }
+        let label = method.map_or(level.into(), |method| format!("{level}, {method}"));
+        let millis = |time: Time| format!("{:.2} ms", time as f64 / 1000.0);
+        match cost {
+            Some(Cost { median, p99, per_second }) => {
+                let (median, p99) = (millis(median), millis(p99));
+                writeln!(out, "{label:<14}{median:>12}{p99:>12}{per_second:>12}")?;
+            }
+            None => writeln!(out, "{label:<14}  commits do not return")?,
+        }
+    }
+    Ok(Status::Passed)
+}

@@ -1,0 +1,141 @@
+//! `walscope explore`.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::thread;
+
+use serde_json::json;
+use walscope_core::explore::{Fault, Promise, Promotion, Rules, Search, Tally};
+
+use crate::Status;
+use crate::source::Source;
+
+/// How many schedules a thread takes at a time.
+const BLOCK: u64 = 100;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A scenario, of which only the set-up is used; - is standard input
+    file: PathBuf,
+    /// What may go wrong: any of crash, powerloss, cut, stall, pause, cancel
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "crash,powerloss,cut")]
+    faults: Vec<Fault>,
+    /// Who is promoted: any, furthest or quorum
+    #[arg(long, value_name = "RULE", default_value = "any")]
+    promote: Promotion,
+    /// What must hold: durable, fresh-reads or available
+    #[arg(long, value_name = "NAME", default_value = "durable")]
+    promise: Promise,
+    /// How many schedules to try
+    #[arg(long, value_name = "N", default_value_t = 50_000)]
+    #[arg(value_parser = clap::value_parser!(u64).range(1..=u32::MAX.into()))]
+    runs: u64,
+    /// The same seed gives the same answer
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How many threads search [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn main(args: &Args) -> io::Result<Status> {
+    let source = Source::read(&args.file).map_err(io::Error::other)?;
+    let mut faults = args.faults.clone();
+    faults.sort_by_key(|fault| *fault as u8);
+    faults.dedup();
+    let rules = Rules { promise: args.promise, faults, promotion: args.promote, seed: args.seed };
+    let mut search = match Search::new(&source.text, &rules) {
+        Ok(search) => search,
+        Err(error) => {
+            eprintln!("{}", source.explain(&error));
+            return Ok(Status::Error);
+        }
+    };
+    let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
+    let threads = args.threads.map_or_else(cores, usize::from);
+    let tally = search_in_parallel(&source.text, &rules, args.runs, threads);
+    let faults: Vec<_> = search.rules().faults.iter().map(|fault| fault.word()).collect();
+    if tally.runs == 0 {
+        return Err(io::Error::other(format!(
+            "{}: no schedule had three writes and a fault, and came to an end: \
+             do these faults ({}) apply to this cluster?",
+            source.name,
+            faults.join(", ")
+        )));
+    }
+    let story = tally.violation.and_then(|number| search.story(number));
+    let mut out = io::stdout().lock();
+    if args.json {
+        let report = json!({
+            "violated": story.is_some(),
+            "scenario": story,
+            "runs": tally.runs,
+            "failovers": tally.failovers,
+            "events": tally.events,
+            "promise": rules.promise.word(),
+            "faults": faults,
+            "promote": rules.promotion.word(),
+            "seed": rules.seed,
+        });
+        writeln!(out, "{report}")?;
+    } else if let Some(story) = &story {
+        write!(out, "{story}")?;
+        eprintln!("{}: schedule {} breaks {}", source.name, tally.runs, rules.promise.word());
+    } else {
+        describe_bounds(&mut out, &source.name, &rules, &faults, tally)?;
+    }
+    Ok(if story.is_some() { Status::Failed } else { Status::Passed })
+}
+
+/// Blocks are added up in their order, so the threads' timing leaves no mark on the result.
+fn search_in_parallel(text: &str, rules: &Rules, runs: u64, threads: usize) -> Tally {
+    let (next, end) = (AtomicU64::new(0), AtomicU64::new(runs));
+    let work = || {
+        let mut search = Search::new(text, rules).expect("the caller has made the same search");
+        let mut blocks = Vec::new();
+        loop {
+            let first = next.fetch_add(BLOCK, Relaxed);
+            if first >= end.load(Relaxed) {
+                return blocks;
+            }
+            let tally = search.run(first..runs.min(first + BLOCK));
+            end.fetch_min(tally.violation.unwrap_or(runs), Relaxed);
+            blocks.push((first, tally));
+        }
+    };
+    let mut blocks: Vec<(u64, Tally)> = thread::scope(|scope| {
+        let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("no thread panics")).collect()
+    });
+    blocks.sort_by_key(|(first, _)| *first);
+    let mut total = Tally::default();
+    blocks.into_iter().for_each(|(_, tally)| total.extend(tally));
+    total
+}
+
+fn describe_bounds(
+    out: &mut impl Write,
+    name: &str,
+    rules: &Rules,
+    faults: &[&str],
+    tally: Tally,
+) -> io::Result<()> {
+    let (promise, Tally { runs, events, failovers, .. }) = (rules.promise.word(), tally);
+    writeln!(out, "{name}: no violation of {promise} found in {runs} schedules ({events} events)")?;
+    let (writes, steps, faults) = (Search::WRITES, Search::STEPS, faults.join(", "));
+    writeln!(
+        out,
+        "  each had 3 to {writes} writes, and at most {steps} writes, faults and repairs"
+    )?;
+    writeln!(out, "  faults: {faults}; seed: {}", rules.seed)?;
+    if rules.promise == Promise::Durable {
+        let rule = rules.promotion.word();
+        writeln!(out, "  {failovers} had an answered commit and a promotion (rule: {rule})")?;
+    }
+    writeln!(out, "  this is a sample: a schedule that was not tried may break the promise")
+}

@@ -1,0 +1,82 @@
+//! What a search may do to a cluster, and what it holds the cluster to.
+
+use std::str::FromStr;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Crash,
+    Powerloss,
+    Cut,
+    Stall,
+    Pause,
+    Cancel,
+}
+
+/// Who is promoted in a schedule's one failover.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Promotion {
+    /// Any running standby.
+    Any,
+    /// The running standby that holds most WAL.
+    Furthest,
+    /// For k of n, n - k + 1 running standbys are cut off from the old primary for good, and the
+    /// furthest of them is promoted.
+    Quorum,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Promise {
+    /// At the end, with the promoted node running, no answered commit is lost.
+    Durable,
+    /// With no failover, every running standby shows every commit already answered.
+    FreshReads,
+    /// With any one standby gone, commits return within `Setup::patience`.
+    Available,
+}
+
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub promise: Promise,
+    pub faults: Vec<Fault>,
+    pub promotion: Promotion,
+    pub seed: u64,
+}
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self {
+            promise: Promise::Durable,
+            faults: vec![Fault::Crash, Fault::Powerloss, Fault::Cut],
+            promotion: Promotion::Any,
+            seed: 0,
+        }
+    }
+}
+
+/// Gives each variant of an enum its word, in the order declared.
+macro_rules! words {
+    ($name:ident, $noun:literal, $($variant:ident $word:literal),+) => {
+        impl $name {
+            pub fn word(self) -> &'static str {
+                [$($word),+][self as usize]
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = String;
+
+            fn from_str(word: &str) -> Result<Self, String> {
+                Ok([$(Self::$variant),+][place(word, &[$($word),+], $noun)?])
+            }
+        }
+    };
+}
+
+words!(Fault, "fault", Crash "crash", Powerloss "powerloss", Cut "cut", Stall "stall", Pause "pause", Cancel "cancel");
+words!(Promotion, "rule", Any "any", Furthest "furthest", Quorum "quorum");
+words!(Promise, "promise", Durable "durable", FreshReads "fresh-reads", Available "available");
+
+fn place(word: &str, known: &[&str], noun: &str) -> Result<usize, String> {
+    let found = known.iter().position(|known| word.trim().eq_ignore_ascii_case(known));
+    found.ok_or_else(|| format!("no {noun} is named \"{word}\" (there are: {})", known.join(", ")))
+}

@@ -1,0 +1,154 @@
+//! The search for a broken promise.
+//!
+//! Schedules are numbered, and each depends on the seed and its number alone. Any split of the
+//! numbers among threads or workers therefore finds the same first violation.
+
+use std::ops::Range;
+
+use super::act::{Act, Rig};
+use super::rules::{Fault, Promise, Rules};
+use super::schedule::{self, Ending, draw};
+use super::setup::{FIRST_LINE, Setup};
+use super::story;
+use super::trial::Trial;
+use crate::kernel::Random;
+use crate::scenario::Diagnostic;
+
+/// The first schedules are all quiet, since their stories are easiest to follow and to verify.
+const QUIET: u64 = 100;
+/// How often a schedule that does not count is drawn again.
+const ATTEMPTS: usize = 6;
+/// After a violation, so many more schedules are searched for so many stories, to tell the shortest.
+const RIVAL_SCHEDULES: u64 = 60;
+const RIVAL_STORIES: usize = 5;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// Schedules that had three writes and a fault and were judged, or that broke the promise.
+    pub runs: u64,
+    /// Those of them that had both an answered commit and a promotion.
+    pub failovers: u64,
+    pub events: u64,
+    /// The number of the first schedule that broke the promise.
+    pub violation: Option<u64>,
+}
+
+impl Tally {
+    /// Adds the tally of the schedules that come next, unless these have ended the search.
+    pub fn extend(&mut self, later: Self) {
+        if self.violation.is_none() {
+            self.runs += later.runs;
+            self.failovers += later.failovers;
+            self.events += later.events;
+            self.violation = later.violation;
+        }
+    }
+}
+
+pub struct Search {
+    rig: Rig,
+    rules: Rules,
+}
+
+impl Search {
+    /// The most writes in a schedule.
+    pub const WRITES: u32 = schedule::MOST_WRITES;
+    /// The most writes, faults and repairs in a schedule.
+    pub const STEPS: u64 = schedule::MOST_STEPS;
+
+    /// Takes the set-up of `text`, and ignores the rest.
+    pub fn new(text: &str, rules: &Rules) -> Result<Self, Diagnostic> {
+        let (setup, mut rules) = (Setup::read(text)?, rules.clone());
+        let promise = rules.promise.word();
+        if rules.promise != Promise::Durable && setup.nodes.len() < 2 {
+            return Err(FIRST_LINE.error(format!("the promise {promise} needs a standby")));
+        }
+        if rules.promise == Promise::Available {
+            rules.faults.retain(|f| matches!(f, Fault::Crash | Fault::Powerloss | Fault::Cut));
+        }
+        if rules.faults.is_empty() {
+            let refusal = format!("the promise {promise} needs a fault: crash, powerloss or cut");
+            return Err(FIRST_LINE.error(refusal));
+        }
+        Ok(Self { rig: Rig::new(setup)?, rules })
+    }
+
+    /// The rules in force: without the faults that the promise says nothing of.
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Runs the schedules with these numbers, up to the first that breaks the promise.
+    pub fn run(&mut self, numbers: Range<u64>) -> Tally {
+        let mut tally = Tally::default();
+        for number in numbers {
+            if self.schedule(number, &mut tally).is_some() {
+                tally.violation = Some(number);
+                break;
+            }
+        }
+        tally
+    }
+
+    /// A captioned scenario whose last `expect` shows the damage, for a `Tally::violation`.
+    pub fn story(&mut self, violation: u64) -> Option<String> {
+        let (mut best, mut stories) = (None::<Vec<Act>>, 0);
+        for number in violation..violation + RIVAL_SCHEDULES {
+            let Some(acts) = self.schedule(number, &mut Tally::default()) else { continue };
+            let acts = story::shorten(&mut self.rig, &self.rules, acts);
+            if best.as_ref().is_none_or(|best| story::length(&acts) < story::length(best)) {
+                best = Some(acts);
+            }
+            stories += 1;
+            if stories == RIVAL_STORIES {
+                break;
+            }
+        }
+        story::tell(&mut self.rig, &self.rules, &best?)
+    }
+
+    /// Returns the schedule if it breaks the promise.
+    fn schedule(&mut self, number: u64, tally: &mut Tally) -> Option<Vec<Act>> {
+        let mut random = Random::new(self.rules.seed.rotate_left(32) ^ number);
+        for attempt in 0..ATTEMPTS {
+            // Some faults, such as a cancel, may find nothing to strike in a settled cluster.
+            let quiet = attempt < ATTEMPTS / 2 && (number < QUIET || random.one_in(4));
+            let before = self.rig.start.events();
+            let mut trial = Trial::new(&mut self.rig, &self.rules);
+            let ending = draw(&mut trial, &mut random, quiet);
+            tally.events += trial.run.events() - before;
+            if !matches!(ending, Ending::Void) {
+                let answered = trial.commits().any(|commit| trial.run.ledger.is_promised(commit));
+                tally.runs += 1;
+                tally.failovers += u64::from(answered && trial.promoted.is_some());
+                return matches!(ending, Ending::Broken).then_some(trial.schedule);
+            }
+        }
+        None
+    }
+}
+
+/// A story in which the set-up of `text` breaks the promise, if `runs` schedules hold one.
+pub fn counterexample(text: &str, rules: &Rules, runs: u64) -> Result<Option<String>, Diagnostic> {
+    let mut search = Search::new(text, rules)?;
+    Ok(search.run(0..runs).violation.and_then(|number| search.story(number)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::postgres::WAKES_WHOLE_QUEUE;
+
+    #[test]
+    fn a_reply_that_wakes_commits_it_does_not_cover_is_caught() {
+        let cluster = "primary pg1\nstandby pg2\nset pg1 synchronous_standby_names = pg2\n";
+        let search = || counterexample(cluster, &Rules::default(), 3000).unwrap();
+        assert_eq!(search(), None);
+        WAKES_WHOLE_QUEUE.set(true);
+        let story = search().expect("the broken rule loses a commit");
+        assert!(story.ends_with("expect cluster lost = 1\n"), "{story}");
+        assert!(crate::session::run_scenario(&story, u64::MAX).ok, "{story}");
+        WAKES_WHOLE_QUEUE.set(false);
+        assert!(!crate::session::run_scenario(&story, u64::MAX).ok, "{story}");
+    }
+}

@@ -1,0 +1,174 @@
+//! From a schedule that breaks a promise to a short scenario with captions.
+
+use super::act::{Act, Rig, key};
+use super::rules::{Promise, Rules};
+use super::setup::{PRIMARY, Variant};
+use super::shrink::remove_while;
+use super::trial::{Damage, Trial};
+use crate::kernel::{CommitNumber, MS, SECOND};
+use crate::scenario::quote;
+use crate::scenario::units::format_duration;
+use crate::session::Run;
+use crate::view::{Holding, Role};
+
+fn replay<'a>(rig: &'a mut Rig, rules: &'a Rules, acts: &[Act]) -> Option<(Trial<'a>, Damage)> {
+    let mut trial = Trial::new(rig, rules);
+    for act in acts {
+        trial.play(*act);
+    }
+    trial.verdict().map(|damage| (trial, damage))
+}
+
+/// Removes and simplifies acts until none can be removed and none made simpler.
+pub fn shorten(rig: &mut Rig, rules: &Rules, mut acts: Vec<Act>) -> Vec<Act> {
+    let mut breaks = |acts: &[Act]| replay(rig, rules, acts).map(|(trial, _)| trial.schedule);
+    loop {
+        let before = acts.clone();
+        acts = remove_while(acts, |acts| breaks(acts).is_some());
+        // What was run has its waits joined.
+        acts = breaks(&acts).unwrap_or(acts);
+        for at in 0..acts.len() {
+            let original = acts[at];
+            for simpler in simpler(original).into_iter().chain([original]) {
+                acts[at] = simpler;
+                if simpler == original || breaks(&acts).is_some() {
+                    break;
+                }
+            }
+        }
+        if acts == before {
+            return acts;
+        }
+    }
+}
+
+/// What might do in place of `act`, the simplest first.
+fn simpler(act: Act) -> [Act; 3] {
+    match act {
+        Act::Wait(time) => {
+            let rounded = |unit| Act::Wait(time.next_multiple_of(unit));
+            [Act::Settle, rounded(SECOND), rounded(MS)]
+        }
+        Act::Write(writer, _) => [0, 1, 2].map(|other| Act::Write(other.min(writer), 0)),
+        _ => [act; 3],
+    }
+}
+
+/// A story that needs exact timing is harder to follow than one with a statement more.
+pub fn length(acts: &[Act]) -> usize {
+    acts.iter().map(|act| if matches!(act, Act::Wait(_)) { 3 } else { 1 }).sum()
+}
+
+pub fn tell(rig: &mut Rig, rules: &Rules, acts: &[Act]) -> Option<String> {
+    let (Trial { statements, .. }, damage) = replay(rig, rules, acts)?;
+    let title = match rules.promise {
+        Promise::Durable => "An answered commit is lost",
+        Promise::FreshReads => "A standby gives a stale answer",
+        Promise::Available => "A commit does not return",
+    };
+    let mut head = format!("title '{title}'\n{}", rig.setup.text(Variant::default()));
+    let declared = rig.setup.clients.iter().filter(|(_, node)| *node == PRIMARY).count();
+    for (writer, name) in rig.writers.iter().enumerate().skip(declared) {
+        if statements.iter().any(|act| matches!(act, Act::Write(who, _) if *who == writer)) {
+            head += &rig.setup.declare_client(name, PRIMARY, &rig.writers[0]);
+        }
+    }
+    let (mut run, mut body) = (rig.start.clone(), String::new());
+    for act in statements {
+        let before = run.clone();
+        rig.perform(&mut run, act);
+        let mut sentences = caption(rig, &before, act);
+        for commit in 1..=run.ledger.count() {
+            if !before.ledger.is_answered(commit) && run.ledger.is_promised(commit) {
+                sentences += &answer(rig, &run, commit);
+            }
+        }
+        body += &say(&sentences);
+        body.extend([&rig.statement(act), "\n"]);
+    }
+    let (sentence, proof) = ending(rig, &run, damage, &mut head);
+    Some([head, body, say(&sentence), proof].concat())
+}
+
+fn say(sentences: &str) -> String {
+    let sentences = sentences.trim();
+    if sentences.is_empty() {
+        String::new()
+    } else {
+        format!("\nsay {}\n", quote(sentences.as_bytes()))
+    }
+}
+
+fn caption(rig: &Rig, before: &Run, act: Act) -> String {
+    let nodes = &rig.setup.nodes;
+    match act {
+        Act::Write(writer, count) => format!("{} sends commit {}.", rig.writers[writer], count + 1),
+        Act::Cancel(writer) => format!("The wait of {} is cancelled.", rig.writers[writer]),
+        Act::Link(verb, a, b) => {
+            let what = if verb == "cut" { "goes silent" } else { "is back" };
+            format!("The link between {} and {} {what}.", nodes[a], nodes[b])
+        }
+        Act::Node("promote", node) if before.model.role(PRIMARY) == Role::Primary => {
+            format!("{} is taken for dead, and {} is promoted.", nodes[PRIMARY], nodes[node])
+        }
+        Act::Node(verb, node) => {
+            let what = match verb {
+                "crash" => " crashes.",
+                "powerloss" => " loses power, and with it all that was not flushed.",
+                "start" => " starts again.",
+                "stall" => "'s disk hangs.",
+                "unstall" => "'s disk works again.",
+                "pause" => " pauses its replay.",
+                "resume" => " resumes its replay.",
+                _ => " is promoted.",
+            };
+            [&nodes[node], what].concat()
+        }
+        _ => String::new(),
+    }
+}
+
+/// Says where a commit was safe at the instant of its answer.
+fn answer(rig: &Rig, run: &Run, commit: CommitNumber) -> String {
+    let told = run.ledger.entry(&*run.model, commit).and_then(|entry| entry.told);
+    let holdings = told.map(|told| told.holdings).unwrap_or_default();
+    let mut disks = String::new();
+    for (name, _) in rig.setup.nodes.iter().zip(holdings).filter(|(_, h)| *h >= Holding::Flushed) {
+        disks.extend([if disks.is_empty() { "" } else { " and " }, name]);
+    }
+    let disks = if disks.is_empty() { "no node" } else { &disks };
+    format!(" Commit {commit} is answered, flushed on {disks}.")
+}
+
+/// The last caption and the statements that show the damage. It may add a reader to `head`.
+fn ending(rig: &Rig, run: &Run, damage: Damage, head: &mut String) -> (String, String) {
+    let setup = &rig.setup;
+    match damage {
+        Damage::Lost(count) => {
+            let what = if count == 1 { "commit is" } else { "commits are" };
+            (format!("{count} answered {what} lost."), format!("expect cluster lost = {count}\n"))
+        }
+        Damage::Stale(node, commit) => {
+            let there = setup.clients.iter().find(|client| client.1 == node);
+            let reader = there.map_or_else(|| setup.unused_name("reader"), |c| c.0.clone());
+            if there.is_none() {
+                *head += &setup.declare_client(&reader, node, "");
+            }
+            (
+                format!(
+                    "{reader} reads on {}, and commit {commit} is not there.",
+                    setup.nodes[node]
+                ),
+                format!("read {reader} {}\nexpect {reader} result = none\n", key(commit - 1)),
+            )
+        }
+        Damage::Blocked(commit) => {
+            let writer = run.model.client_name(run.ledger.writer(commit));
+            let patience = format_duration(setup.patience());
+            (
+                format!("After {patience}, every timeout has passed and {writer} still waits."),
+                format!("expect {writer} status = waiting\n"),
+            )
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The search and the costs, for "Check this cluster". A refusal is thrown as a `Diagnostic`.
+
+use wasm_bindgen::prelude::*;
+
+use super::to_js;
+use crate::explore::{self, Rules, Search, Setup, Variant};
+use crate::postgres::Method;
+use crate::scenario::Span;
+
+/// The set-up of a `postgres` scenario.
+#[wasm_bindgen]
+pub struct Cluster(Setup);
+
+#[wasm_bindgen]
+impl Cluster {
+    #[wasm_bindgen(constructor)]
+    pub fn new(text: &str) -> Result<Self, JsValue> {
+        Setup::read(text).map(Self).map_err(|error| to_js(&error))
+    }
+
+    /// The set-up alone; with a `level`, every node and client has that `synchronous_commit`.
+    pub fn text(&self, level: Option<String>) -> String {
+        self.0.text(Variant { level: level.as_deref(), ..Variant::default() })
+    }
+
+    /// The standby whose link `cost` can change.
+    #[wasm_bindgen(js_name = firstStandby)]
+    pub fn first_standby(&self) -> Option<String> {
+        self.0.first_standby().map(Into::into)
+    }
+
+    /// Whether the list says ANY; nothing where FIRST would be the same.
+    #[wasm_bindgen(js_name = isQuorum)]
+    pub fn is_quorum(&self) -> Option<bool> {
+        self.0.method().map(|method| method == Method::Quorum)
+    }
+
+    /// The median and the 99th percentile in microseconds, and commits a second. Empty where
+    /// commits do not return. `quorum` chooses ANY or FIRST, and `latency` is in microseconds.
+    pub fn cost(
+        &self,
+        level: &str,
+        clients: u32,
+        quorum: Option<bool>,
+        latency: Option<u32>,
+    ) -> Result<Vec<f64>, JsValue> {
+        let method = quorum.map(|any| if any { Method::Quorum } else { Method::Priority });
+        let variant = Variant { level: Some(level), method, latency: latency.map(Into::into) };
+        let cost = explore::cost(&self.0, variant, clients).map_err(|error| to_js(&error))?;
+        Ok(cost.map_or(Vec::new(), |c| vec![c.median as f64, c.p99 as f64, c.per_second as f64]))
+    }
+}
+
+/// A search that is run in slices.
+#[wasm_bindgen]
+pub struct Explorer {
+    search: Search,
+    next: u64,
+    runs: u64,
+}
+
+#[wasm_bindgen]
+impl Explorer {
+    /// The words are those of `walscope explore`; commas separate the `faults`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(text: &str, promise: &str, faults: &str, promote: &str) -> Result<Self, JsValue> {
+        let start = Span { line: 1, column: 1, length: 1 };
+        let rules = rules(promise, faults, promote).map_err(|message| start.error(message));
+        let search = rules.and_then(|rules| Search::new(text, &rules));
+        Ok(Self { search: search.map_err(|error| to_js(&error))?, next: 0, runs: 0 })
+    }
+
+    /// Tries `count` more schedules. Returns a counterexample if one of them breaks the promise.
+    pub fn work(&mut self, count: u32) -> Option<String> {
+        let first = self.next;
+        self.next += u64::from(count);
+        let tally = self.search.run(first..self.next);
+        self.runs += tally.runs;
+        self.search.story(tally.violation?)
+    }
+
+    /// How many schedules have counted.
+    pub fn runs(&self) -> u32 {
+        self.runs as u32
+    }
+}
+
+fn rules(promise: &str, faults: &str, promote: &str) -> Result<Rules, String> {
+    let (promise, promotion) = (promise.parse()?, promote.parse()?);
+    let mut rules = Rules { promise, promotion, faults: Vec::new(), seed: 0 };
+    for word in faults.split(',').filter(|word| !word.is_empty()) {
+        rules.faults.push(word.parse()?);
+    }
+    Ok(rules)
+}

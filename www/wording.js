@@ -1,5 +1,6 @@
 // All wording comes from one catalogue. PostgreSQL's own names and messages are not in it.
 
+import check from './messages/en/check.json' with { type: 'json' };
 import controls from './messages/en/controls.json' with { type: 'json' };
 import inside from './messages/en/inside.json' with { type: 'json' };
 import narrator from './messages/en/narrator.json' with { type: 'json' };
@@ -30,7 +31,7 @@ import teaching from './messages/en/teaching.json' with { type: 'json' };
  */
 
 /** @type {Catalogue} */
-export const ENGLISH = { ...stage, ...narrator, ...teaching, ...controls, ...page, ...inside };
+export const ENGLISH = { ...stage, ...narrator, ...teaching, ...controls, ...page, ...check, ...inside };
 
 /** @type {[string, number][]} */
 const TIME_UNITS = [

@@ -31,7 +31,9 @@ export const JUMPS = {
  */
 export function moreMenu({ t, player, snapshot, run, parts, togglePart, act }) {
   const vocabulary = player.engine.vocabularies().find(({ model }) => model === snapshot.model);
-  const offered = (vocabulary?.parts ?? []).filter((part) => part !== 'check' && (part !== 'bytes' || snapshot.model === 'wal-shipping'));
+  const offered = (vocabulary?.parts ?? []).filter(
+    (part) => part !== 'check' && (part !== 'bytes' || snapshot.model === 'wal-shipping'),
+  );
   const submit = (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
     run(String(new FormData(/** @type {HTMLFormElement} */ (event.target)).get('statement')));

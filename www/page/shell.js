@@ -5,6 +5,7 @@ import { live } from 'lit/directives/live.js';
 import { COMPARISONS } from '../compare/index.js';
 import { LESSONS } from '../lessons.js';
 import { languageMenu } from './language-menu.js';
+import { CheckPanel } from './panels/check.js';
 import { CommitPanel } from './panels/commit.js';
 import { HelpPanel } from './panels/help.js';
 import { ScriptPanel } from './panels/script.js';
@@ -47,6 +48,7 @@ export class Shell {
       script: new ScriptPanel(bench, openFiles),
       views,
       commits: new CommitPanel(bench),
+      check: new CheckPanel(bench),
       share: new SharePanel(bench),
       help: new HelpPanel(bench),
     };
@@ -57,9 +59,14 @@ export class Shell {
       this.show('views');
     };
     let selected = screen.selected;
+    let checking = false;
     bench.scope.addEventListener('frame', () => {
       if (screen.selected !== selected && screen.selected !== undefined && !this.header.hidden) this.show('commits');
       selected = screen.selected;
+      // A lesson opens the panel with `show check`.
+      const asked = screen.snapshot?.parts?.includes('check') ?? false;
+      if (asked && !checking && !this.header.hidden) this.show('check');
+      checking = asked;
       this.#refresh();
     });
     bench.addEventListener('change', () => {

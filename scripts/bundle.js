@@ -71,6 +71,7 @@ function emit(name, content) {
 export async function bundle() {
   gather('lessons', 'lessonFiles');
   gather('comparisons', 'comparisonFiles');
+  gather('exercises', 'exerciseFiles');
   gatherManual();
   emit('walscope.js', await compile('embed.js'));
   emit('index.js', await compile('headless.js', 'esm'));

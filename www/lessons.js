@@ -4,12 +4,14 @@ import { lessonFiles } from '#build/lessons.js';
 
 /** @typedef {{ name: string, title: string, text: string }} Lesson */
 
-/** A file's number orders the course, and is no part of its name. @type {Lesson[]} */
-export const LESSONS = lessonFiles.map(([file, text]) => ({
+/** A file's number orders the course, and is no part of its name. @type {(entry: [string, string]) => Lesson} */
+export const toLesson = ([file, text]) => ({
   name: file.replace(/^\d+-|\.scenario$/g, ''),
   title: /^title '(.*)'$/m.exec(text)?.[1].replaceAll("''", "'") ?? file,
   text,
-}));
+});
+
+export const LESSONS = lessonFiles.map(toLesson);
 
 /** By its name, with or without its number. @param {string} name */
 export const findLesson = (name) => LESSONS.find((lesson) => lesson.name === name.replace(/^\d+-/, ''));

@@ -2,6 +2,7 @@
 
 import check from './messages/en/check.json' with { type: 'json' };
 import controls from './messages/en/controls.json' with { type: 'json' };
+import exercise from './messages/en/exercise.json' with { type: 'json' };
 import inside from './messages/en/inside.json' with { type: 'json' };
 import narrator from './messages/en/narrator.json' with { type: 'json' };
 import page from './messages/en/page.json' with { type: 'json' };
@@ -31,7 +32,7 @@ import teaching from './messages/en/teaching.json' with { type: 'json' };
  */
 
 /** @type {Catalogue} */
-export const ENGLISH = { ...stage, ...narrator, ...teaching, ...controls, ...page, ...check, ...inside };
+export const ENGLISH = { ...stage, ...narrator, ...teaching, ...controls, ...page, ...check, ...inside, ...exercise };
 
 /** @type {[string, number][]} */
 const TIME_UNITS = [

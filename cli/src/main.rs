@@ -2,6 +2,7 @@
 
 mod costs;
 mod explore;
+mod grade;
 mod import;
 mod run;
 mod source;
@@ -35,6 +36,10 @@ enum Command {
     Explore(explore::Args),
     /// Measure the commit latency and throughput of a scenario's cluster at each level
     Costs(costs::Args),
+    /// Run the editable lines of each submission in a teacher's task
+    ///
+    /// Exits 0 if every submission passes, 1 if one does not, and 2 if the task cannot be read.
+    Grade(grade::Args),
     /// Run scenarios on real PostgreSQL servers too, and compare
     ///
     /// Exits as `run` does. A check that a real server cannot show is skipped, with the reason.
@@ -56,6 +61,7 @@ fn main() -> ExitCode {
         Command::Import(args) => import::main(&args),
         Command::Explore(args) => explore::main(&args),
         Command::Costs(args) => costs::main(&args),
+        Command::Grade(args) => grade::main(&args),
         #[cfg(unix)]
         Command::Verify(args) => verify::main(&args),
     };

@@ -2,6 +2,8 @@
 
 import { COMPARISONS, mountComparison } from '../compare/index.js';
 import { sharedStyles, WalScope } from '../element.js';
+import { sharedText } from './address.js';
+import { EXERCISES } from './panels/exercise.js';
 import { readFile } from './files.js';
 import { serveParent } from './framed.js';
 import { usualLanguage } from './language-menu.js';
@@ -32,11 +34,27 @@ function compare(wanted) {
   shell.show(undefined);
 }
 
+/** Opens one of the page's own exercises, or the one in a link. @param {URLSearchParams} wanted */
+async function setExercise(wanted) {
+  const name = wanted.get('exercise');
+  try {
+    const task = name ? EXERCISES.find((known) => known.name === name)?.text : await sharedText(bench.t, wanted);
+    if (task === undefined) throw new Error(bench.t('error.lesson', { name }));
+    shell.exercise.open(task, name ? `exercise=${name}` : 'other');
+    shell.show('exercise');
+  } catch (error) {
+    bench.scope.fail(/** @type {Error} */ (error).message);
+  }
+}
+
 async function visit() {
+  if (shell.exercise.isSet) shell.show(undefined);
+  shell.exercise.close();
   const name = address().get('compare');
   const found = COMPARISONS.find((known) => known.name === name);
   compare(found && { ...found, origin: `compare=${name}` });
-  if (name === null) await bench.visit(address());
+  if (address().has('exercise')) await setExercise(address());
+  else if (name === null) await bench.visit(address());
   else if (!found) bench.scope.fail(bench.t('compare.unknown', { name }));
 }
 

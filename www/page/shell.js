@@ -7,6 +7,7 @@ import { LESSONS } from '../lessons.js';
 import { languageMenu } from './language-menu.js';
 import { CheckPanel } from './panels/check.js';
 import { CommitPanel } from './panels/commit.js';
+import { EXERCISES, ExercisePanel } from './panels/exercise.js';
 import { HelpPanel } from './panels/help.js';
 import { ScriptPanel } from './panels/script.js';
 import { SharePanel } from './panels/share.js';
@@ -43,8 +44,10 @@ export class Shell {
   constructor(bench, openFiles) {
     this.bench = bench;
     const views = new ViewsPanel(bench);
+    this.exercise = new ExercisePanel(bench);
     /** @type {Record<string, Panel>} */
     this.panels = {
+      exercise: this.exercise,
       script: new ScriptPanel(bench, openFiles),
       views,
       commits: new CommitPanel(bench),
@@ -125,6 +128,7 @@ export class Shell {
         LESSONS.map(({ name, title }, index) => [`lesson=${name}`, `${index + 1}. ${translate(title)}`]),
       ],
       [t('compare.menu'), COMPARISONS.map(({ name, title }) => [`compare=${name}`, title(t)])],
+      [t('page.exercises'), EXERCISES.map(({ name, title }) => [`exercise=${name}`, translate(title)])],
       [t('page.work'), this.#works.map(({ id, title }) => [`work=${id}`, t('page.edited', { title })])],
     ];
   }
@@ -150,7 +154,7 @@ export class Shell {
           ${this.#menu().map(([label, entries]) => (entries.length ? html`<optgroup label=${label}>${entries.map(option)}</optgroup>` : nothing))}
         </select>
         <nav aria-label=${t('page.panels')}>
-          ${Object.keys(this.compared ? {} : this.panels).map(
+          ${Object.keys(this.compared ? {} : this.panels).filter((name) => name !== 'exercise' || this.exercise.isSet).map(
             (name) => html`<button type="button" aria-expanded=${name === this.#open}
               @click=${() => this.show(name === this.#open ? undefined : name)}>${t(`panel.${name}`)}</button>`,
           )}

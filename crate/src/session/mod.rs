@@ -11,6 +11,7 @@ mod playback;
 mod report;
 mod run;
 mod staging;
+pub mod task;
 mod why;
 
 pub use playback::{Session, Target};

@@ -5,6 +5,7 @@
 
 mod check;
 mod simulation;
+mod task;
 
 pub use simulation::Simulation;
 

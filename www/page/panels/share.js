@@ -90,6 +90,7 @@ export class SharePanel {
       html`<button type="button" ?disabled=${!!job} @click=${() => this.#export(extension, make)}>${t(`export.${name}`)}</button>`;
     render(
       html`${this.#copyable('link', page + fragmentFor(text, lesson, snapshot))}
+        ${scope.engine?.editableLines(text).length ? this.#copyable('exercise', `${page}${fragmentFor(text, undefined)}&exercise`) : nothing}
         ${this.#copyable('embed', embedSnippet(text, lesson, snapshot.step))}
         ${this.#copyable('iframe', `<iframe src="${escapeHtml(frame)}" title="${escapeHtml(title)}" width="960" height="540"></iframe>`)}
         <h2>${t('export.title')}</h2>

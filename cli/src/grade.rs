@@ -1,0 +1,135 @@
+//! `walscope grade`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD;
+use serde_json::json;
+use unicode_width::UnicodeWidthStr;
+use walscope_core::explore::{Rules, counterexample};
+use walscope_core::scenario::{Diagnostic, limits};
+use walscope_core::session::{parse, run_scenario, task};
+
+use crate::Status;
+use crate::source::{Source, printable};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Print a JSON array in place of the table
+    #[arg(long)]
+    json: bool,
+    /// The teacher's scenario
+    task: PathBuf,
+    /// A scenario file, a link, or a file that holds a link
+    #[arg(required = true, value_name = "SUBMISSION")]
+    submissions: Vec<String>,
+}
+
+struct Task {
+    text: String,
+    promises: Vec<Rules>,
+}
+
+#[derive(Default)]
+struct Grade {
+    met: usize,
+    goals: usize,
+    /// The first goal that was missed, or why the submission could not be run.
+    fault: Option<String>,
+}
+
+pub fn main(args: &Args) -> io::Result<Status> {
+    let task = match Task::read(&args.task) {
+        Ok(task) => task,
+        Err(error) => {
+            eprintln!("{error}");
+            return Ok(Status::Error);
+        }
+    };
+    let grade = |submission: &String| {
+        let graded = submitted_text(submission).and_then(|text| task.grade(&text).map_err(|e| e.to_string()));
+        graded.unwrap_or_else(|fault| Grade { fault: Some(fault), ..Grade::default() })
+    };
+    let grades: Vec<_> = args.submissions.iter().map(|name| (name, grade(name))).collect();
+    let mut out = io::stdout().lock();
+    if args.json {
+        let rows = grades.iter().map(|(name, Grade { met, goals, fault })| {
+            json!({ "submission": name, "ok": fault.is_none(), "met": met, "goals": goals, "fault": fault })
+        });
+        writeln!(out, "{}", rows.collect::<serde_json::Value>())?;
+    } else {
+        let short = |name: &str| printable(&if is_link(name) { name.chars().take(60).collect() } else { name.to_owned() });
+        let width = grades.iter().map(|(name, _)| short(name).width()).max().unwrap_or(0);
+        for (name, Grade { met, goals, fault }) in &grades {
+            let (name, verdict) = (short(name), if fault.is_none() { "pass" } else { "fail" });
+            let fault = printable(fault.as_deref().unwrap_or_default()).replace('\n', " ");
+            let row = format!("{name}{}  {verdict}  {met}/{goals}  {fault}", " ".repeat(width - name.width()));
+            writeln!(out, "{}", row.trim_end())?;
+        }
+    }
+    Ok(if grades.iter().all(|(_, grade)| grade.fault.is_none()) { Status::Passed } else { Status::Failed })
+}
+
+impl Task {
+    fn read(path: &Path) -> Result<Self, String> {
+        let source = Source::read(path)?;
+        let own = task::fill(&source.text, &task::editable(&source.text));
+        own.and_then(|text| parse(&text)).map_err(|error| source.explain(&error))?;
+        let rules = |[promise, faults, promotion]: [&str; 3]| {
+            let faults = faults.split(',').map(str::parse).collect::<Result<_, String>>()?;
+            Ok(Rules { promise: promise.parse()?, faults, promotion: promotion.parse()?, seed: 0 })
+        };
+        let promises: Result<_, String> = task::promises(&source.text).into_iter().map(rules).collect();
+        Ok(Self { promises: promises.map_err(|error| format!("{}: {error}", source.name))?, text: source.text })
+    }
+
+    fn grade(&self, submission: &str) -> Result<Grade, Diagnostic> {
+        let text = task::fill(&self.text, &task::editable(submission))?;
+        let report = run_scenario(&text, limits::EVENTS);
+        if let Some(error) = report.error {
+            return Err(error);
+        }
+        let failed = report.expects.iter().filter(|check| !check.ok);
+        let mut missed: Vec<_> = failed
+            .map(|check| format!("line {}: expected {} {}, got {}", check.line, check.query, check.expected, check.actual))
+            .collect();
+        for rules in &self.promises {
+            if counterexample(&text, rules, task::SCHEDULES.into())?.is_some() {
+                missed.push(format!("the search broke the promise {}", rules.promise.word()));
+            }
+        }
+        let goals = report.expects.len() + self.promises.len();
+        Ok(Grade { met: goals - missed.len(), goals, fault: missed.into_iter().next() })
+    }
+}
+
+fn is_link(text: &str) -> bool {
+    ["http://", "https://", "file://", "#"].iter().any(|start| text.starts_with(start))
+        && !text.contains(char::is_whitespace)
+}
+
+fn submitted_text(submission: &str) -> Result<String, String> {
+    if is_link(submission) {
+        return shared_text(submission);
+    }
+    let text = Source::read(Path::new(submission))?.text;
+    match text.trim_start_matches('\u{feff}').trim() {
+        link if is_link(link) => shared_text(link),
+        _ => Ok(text),
+    }
+}
+
+/// The scenario in a share link. It is all in the fragment, so nothing is fetched.
+fn shared_text(link: &str) -> Result<String, String> {
+    let fields = link.split_once('#').unwrap_or_default().1.split('&');
+    let field = |name: &str| fields.clone().find_map(|field| field.strip_prefix(name));
+    let (Some("1"), Some(data)) = (field("v="), field("s=")) else {
+        return Err("this link holds no scenario of link format 1".into());
+    };
+    let inflate = |packed: Vec<u8>| {
+        miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&packed, limits::SCENARIO_BYTES).ok()
+    };
+    let text = URL_SAFE_NO_PAD.decode(data).ok().and_then(inflate).and_then(|bytes| String::from_utf8(bytes).ok());
+    text.ok_or_else(|| "this link is damaged, or holds more than the limit of 16MB".into())
+}

@@ -1,4 +1,4 @@
-// Compiles the core into build/: the wasm, its glue and its types.
+// Compiles the Rust crates into build/: for each its wasm, its glue and its types.
 
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
@@ -7,12 +7,9 @@ import { transformSync } from 'esbuild';
 import { TARGET } from './setup.js';
 import { has, output, root, run } from './shell.js';
 
-const built = (/** @type {string} */ name) => path.join(root, 'build', name);
-
-export function buildWasm() {
-  run('cargo', 'build', '-p', 'walscope-core', '--lib', '--profile', 'wasm', '--target', TARGET);
-  const target = JSON.parse(output('cargo', 'metadata', '--no-deps', '--format-version', '1')).target_directory;
-  const compiled = path.join(target, TARGET, 'wasm', 'walscope_core.wasm');
+/** @type {(compiled: string, folder: string) => void} */
+function pack(compiled, folder) {
+  const built = (/** @type {string} */ name) => path.join(root, folder, name);
   const last = statSync(built('packed.js'), { throwIfNoEntry: false });
   if (last && last.mtimeMs > statSync(compiled).mtimeMs) return;
 
@@ -35,4 +32,11 @@ export function buildWasm() {
   const packed = gzipSync(readFileSync(built('core_bg.wasm')), { level: 9 }).toString('base64');
   writeFileSync(built('packed.d.ts'), 'export const packedWasm: string;\n');
   writeFileSync(built('packed.js'), `export const packedWasm = '${packed}';\n`);
+}
+
+export function buildWasm() {
+  run('cargo', 'build', '-p', 'walscope-core', '-p', 'walscope-gif', '--lib', '--profile', 'wasm', '--target', TARGET);
+  const target = JSON.parse(output('cargo', 'metadata', '--no-deps', '--format-version', '1')).target_directory;
+  pack(path.join(target, TARGET, 'wasm', 'walscope_core.wasm'), 'build');
+  pack(path.join(target, TARGET, 'wasm', 'walscope_gif.wasm'), 'build/gif');
 }

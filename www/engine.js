@@ -9,9 +9,9 @@ import { packedWasm } from '#build/packed.js';
 /** @type {Promise<WebAssembly.Module> | undefined} */
 let compiled;
 
-/** No `fetch`: it fails from file://, in a sandbox and under a strict policy. */
-async function compile() {
-  const binary = atob(packedWasm);
+/** No `fetch`: it fails from file://, in a sandbox and under a strict policy. @param {string} base64 of gzip */
+export async function compile(base64) {
+  const binary = atob(base64);
   const packed = new Uint8Array(binary.length);
   for (let at = 0; at < binary.length; at++) packed[at] = binary.charCodeAt(at);
   const inflated = new Blob([packed]).stream().pipeThrough(new DecompressionStream('gzip'));
@@ -19,7 +19,7 @@ async function compile() {
 }
 
 export function compiledModule() {
-  compiled ??= compile();
+  compiled ??= compile(packedWasm);
   return compiled;
 }
 

@@ -12,15 +12,3 @@ declare module '*.css' {
   const text: string;
   export default text;
 }
-
-// What is used of gifenc, which ships no types.
-declare module 'gifenc' {
-  type Palette = number[][];
-  export function quantize(rgba: Uint8Array, colours: number): Palette;
-  export function applyPalette(rgba: Uint8ClampedArray, palette: Palette): Uint8Array;
-  export function GIFEncoder(): {
-    writeFrame(indices: Uint8Array, width: number, height: number, options: object): void;
-    finish(): void;
-    bytes(): Uint8Array;
-  };
-}

@@ -1,7 +1,9 @@
 // The whole run as an animated GIF, for slide programs that take no HTML.
 
-import { applyPalette, GIFEncoder, quantize } from 'gifenc';
-import { rasterise } from './still.js';
+import { createGlue } from '#build/gif/glue.js';
+import { packedWasm } from '#build/gif/packed.js';
+import { compile } from '../../engine.js';
+import { rasterise, SIZE } from './still.js';
 
 /** @import { Camera } from './still.js' */
 
@@ -11,6 +13,7 @@ const SCALE = 0.75;
 /** A reader needs longer at the end of a step than a presenter does. */
 const HOLD = 1600;
 const LONGEST = 5 * 60_000;
+const LONGEST_DELAY = 0xffff;
 
 /** @type {(camera: Camera, progress: (part: number) => void, signal: AbortSignal) => Promise<Blob>} */
 export async function animate(camera, progress, signal) {
@@ -18,21 +21,14 @@ export async function animate(camera, progress, signal) {
   await camera.catchUp(signal);
   const { length, steps } = player.outline;
   if (length > LONGEST) throw new Error(camera.screen.t('export.too_long', { minutes: LONGEST / 60_000 }));
-  const gif = GIFEncoder();
-  /** @type {Uint32Array | undefined} */
-  let before;
-  /** Only what has changed is stored; the rest shows through. @type {(svg: string, delay: number) => Promise<void>} */
+  const encoder = createGlue();
+  await encoder.default({ module_or_path: await compile(packedWasm) });
+  const [width, height] = [SIZE.width * SCALE, SIZE.height * SCALE];
+  const gif = new encoder.Animation(width, height);
+  /** @type {(svg: string, delay: number) => Promise<void>} */
   const write = async (svg, delay) => {
-    const context = await rasterise(svg, SCALE);
-    const { data, width, height } = context.getImageData(0, 0, context.canvas.width, context.canvas.height);
-    const [pixels, old] = [new Uint32Array(data.buffer), before];
-    const changed = old ? pixels.filter((pixel, at) => pixel !== old[at] || at === 0) : pixels;
-    const palette = quantize(new Uint8Array(changed.buffer), 255);
-    const indices = applyPalette(data, palette);
-    if (old) for (let at = 0; at < pixels.length; at++) if (pixels[at] === old[at]) indices[at] = palette.length;
-    const transparency = { transparent: true, transparentIndex: palette.length, dispose: 1 };
-    gif.writeFrame(indices, width, height, { palette: [...palette, [0, 0, 0]], delay, ...transparency });
-    before = pixels;
+    const { data } = (await rasterise(svg, SCALE)).getImageData(0, 0, width, height);
+    gif.add(new Uint8Array(data.buffer), Math.min(delay / 10, LONGEST_DELAY));
   };
   let pending = { svg: '', delay: 0 };
   for (let at = 0; at < length + FRAME; at += FRAME) {
@@ -48,6 +44,5 @@ export async function animate(camera, progress, signal) {
     progress(at / (length + FRAME));
   }
   await write(pending.svg, pending.delay);
-  gif.finish();
-  return new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (gif.bytes())], { type: 'image/gif' });
+  return new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (gif.finish())], { type: 'image/gif' });
 }

@@ -7,9 +7,10 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
-use walscope_core::explore::{Rules, counterexample};
+use walscope_core::exercise::{self, Task};
+use walscope_core::explore::counterexample;
 use walscope_core::scenario::{Diagnostic, limits};
-use walscope_core::session::{parse, run_scenario, task};
+use walscope_core::session::run_scenario;
 
 use crate::Status;
 use crate::source::{Source, printable};
@@ -26,11 +27,6 @@ pub struct Args {
     submissions: Vec<String>,
 }
 
-struct Task {
-    text: String,
-    promises: Vec<Rules>,
-}
-
 #[derive(Default)]
 struct Grade {
     met: usize,
@@ -40,15 +36,17 @@ struct Grade {
 }
 
 pub fn main(args: &Args) -> io::Result<Status> {
-    let task = match Task::read(&args.task) {
+    let source = Source::read(&args.task).map_err(io::Error::other)?;
+    let task = match Task::read(&source.text) {
         Ok(task) => task,
         Err(error) => {
-            eprintln!("{error}");
+            eprintln!("{}", source.explain(&error));
             return Ok(Status::Error);
         }
     };
     let grade = |submission: &String| {
-        let graded = submitted_text(submission).and_then(|text| task.grade(&text).map_err(|e| e.to_string()));
+        let graded = submitted_text(submission)
+            .and_then(|text| judge(&task, &text).map_err(|e| e.to_string()));
         graded.unwrap_or_else(|fault| Grade { fault: Some(fault), ..Grade::default() })
     };
     let grades: Vec<_> = args.submissions.iter().map(|name| (name, grade(name))).collect();
@@ -59,49 +57,53 @@ pub fn main(args: &Args) -> io::Result<Status> {
         });
         writeln!(out, "{}", rows.collect::<serde_json::Value>())?;
     } else {
-        let short = |name: &str| printable(&if is_link(name) { name.chars().take(60).collect() } else { name.to_owned() });
+        let short = |name: &str| {
+            printable(&if is_link(name) {
+                name.chars().take(60).collect()
+            } else {
+                name.to_owned()
+            })
+        };
         let width = grades.iter().map(|(name, _)| short(name).width()).max().unwrap_or(0);
         for (name, Grade { met, goals, fault }) in &grades {
             let (name, verdict) = (short(name), if fault.is_none() { "pass" } else { "fail" });
             let fault = printable(fault.as_deref().unwrap_or_default()).replace('\n', " ");
-            let row = format!("{name}{}  {verdict}  {met}/{goals}  {fault}", " ".repeat(width - name.width()));
+            let row = format!(
+                "{name}{}  {verdict}  {met}/{goals}  {fault}",
+                " ".repeat(width - name.width())
+            );
             writeln!(out, "{}", row.trim_end())?;
         }
     }
-    Ok(if grades.iter().all(|(_, grade)| grade.fault.is_none()) { Status::Passed } else { Status::Failed })
+    Ok(if grades.iter().all(|(_, grade)| grade.fault.is_none()) {
+        Status::Passed
+    } else {
+        Status::Failed
+    })
 }
 
-impl Task {
-    fn read(path: &Path) -> Result<Self, String> {
-        let source = Source::read(path)?;
-        let own = task::fill(&source.text, &task::editable(&source.text));
-        own.and_then(|text| parse(&text)).map_err(|error| source.explain(&error))?;
-        let rules = |[promise, faults, promotion]: [&str; 3]| {
-            let faults = faults.split(',').map(str::parse).collect::<Result<_, String>>()?;
-            Ok(Rules { promise: promise.parse()?, faults, promotion: promotion.parse()?, seed: 0 })
-        };
-        let promises: Result<_, String> = task::promises(&source.text).into_iter().map(rules).collect();
-        Ok(Self { promises: promises.map_err(|error| format!("{}: {error}", source.name))?, text: source.text })
+fn judge(task: &Task, submission: &str) -> Result<Grade, Diagnostic> {
+    let text = task.fill(&exercise::answers(submission))?;
+    let report = run_scenario(&text, limits::EVENTS);
+    if let Some(error) = report.error {
+        return Err(error);
     }
-
-    fn grade(&self, submission: &str) -> Result<Grade, Diagnostic> {
-        let text = task::fill(&self.text, &task::editable(submission))?;
-        let report = run_scenario(&text, limits::EVENTS);
-        if let Some(error) = report.error {
-            return Err(error);
+    let failed = report.expects.iter().filter(|check| !check.ok);
+    let mut missed: Vec<_> = failed
+        .map(|check| {
+            format!(
+                "line {}: expected {} {}, got {}",
+                check.line, check.query, check.expected, check.actual
+            )
+        })
+        .collect();
+    for rules in &task.promises {
+        if counterexample(&text, rules, exercise::SCHEDULES.into())?.is_some() {
+            missed.push(format!("the search broke the promise {}", rules.promise.word()));
         }
-        let failed = report.expects.iter().filter(|check| !check.ok);
-        let mut missed: Vec<_> = failed
-            .map(|check| format!("line {}: expected {} {}, got {}", check.line, check.query, check.expected, check.actual))
-            .collect();
-        for rules in &self.promises {
-            if counterexample(&text, rules, task::SCHEDULES.into())?.is_some() {
-                missed.push(format!("the search broke the promise {}", rules.promise.word()));
-            }
-        }
-        let goals = report.expects.len() + self.promises.len();
-        Ok(Grade { met: goals - missed.len(), goals, fault: missed.into_iter().next() })
     }
+    let goals = report.expects.len() + task.promises.len();
+    Ok(Grade { met: goals - missed.len(), goals, fault: missed.into_iter().next() })
 }
 
 fn is_link(text: &str) -> bool {
@@ -128,8 +130,13 @@ fn shared_text(link: &str) -> Result<String, String> {
         return Err("this link holds no scenario of link format 1".into());
     };
     let inflate = |packed: Vec<u8>| {
-        miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&packed, limits::SCENARIO_BYTES).ok()
+        miniz_oxide::inflate::decompress_to_vec_zlib_with_limit(&packed, limits::SCENARIO_BYTES)
+            .ok()
     };
-    let text = URL_SAFE_NO_PAD.decode(data).ok().and_then(inflate).and_then(|bytes| String::from_utf8(bytes).ok());
+    let text = URL_SAFE_NO_PAD
+        .decode(data)
+        .ok()
+        .and_then(inflate)
+        .and_then(|bytes| String::from_utf8(bytes).ok());
     text.ok_or_else(|| "this link is damaged, or holds more than the limit of 16MB".into())
 }

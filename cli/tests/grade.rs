@@ -32,7 +32,12 @@ fn each_exercise_takes_a_right_answer_and_turns_down_a_wrong_one() {
         ("3-after-a-cancel", "expect bob result = ?".into(), "paid", "none"),
         ("4-spare-has-it", "expect alice status = ?".into(), "waiting", "ok"),
         ("5-choose-k", format!("{names} 'ANY ? (pg2, pg3, pg4)'"), "2", "1"),
-        ("6-survive-any-node", format!("{names} 'ANY 1 (pg2, pg3)'; {level} ?"), "on", "remote_write"),
+        (
+            "6-survive-any-node",
+            format!("{names} 'ANY 1 (pg2, pg3)'; {level} ?"),
+            "on",
+            "remote_write",
+        ),
         ("7-read-your-writes", format!("{level} ?"), "remote_apply", "on"),
         ("8-bound-the-slot", "set pg1 max_slot_wal_keep_size = ?".to_owned(), "320MB", "-1"),
     ];
@@ -50,9 +55,15 @@ fn each_exercise_takes_a_right_answer_and_turns_down_a_wrong_one() {
 #[test]
 fn only_the_marked_lines_of_a_submission_count() {
     let task = fs::read_to_string(format!("{EXERCISES}/5-choose-k.scenario")).unwrap();
-    let cheats = [task.replace("expect cluster lost = 0", ""), marked("set pg1 synchronous_commit = off"), String::new()];
+    let cheats = [
+        task.replace("expect cluster lost = 0", ""),
+        marked("set pg1 synchronous_commit = off"),
+        String::new(),
+    ];
     let faults = grade("5-choose-k", &cheats).into_iter().map(|grade| grade["fault"].to_string());
-    for (fault, cause) in faults.zip(["cluster lost", "has to stay one line that begins", "the submission 0"]) {
+    for (fault, cause) in
+        faults.zip(["cluster lost", "has to stay one line that begins", "the submission 0"])
+    {
         assert!(fault.contains(cause), "{fault}");
     }
 }

@@ -25,6 +25,8 @@ test('a design task is failed, plays what beat it, is solved, and its link is gr
   await attempt('on', 'Solved.');
   const link = await page.getByRole('textbox', { name: 'Hand in this link' }).inputValue();
   const cli = `${process.env.CARGO_TARGET_DIR ?? 'target'}/debug/walscope`;
-  const { stdout } = spawnSync(cli, ['grade', 'www/exercises/6-survive-any-node.scenario', link, link.slice(0, -40)], { encoding: 'utf8' });
+  const { stdout } = spawnSync(cli, ['grade', 'www/exercises/6-survive-any-node.scenario', link, link.slice(0, -40)], {
+    encoding: 'utf8',
+  });
   expect(stdout).toMatch(/pass {2}3\/3\n.*fail {2}0\/0 {2}this link is damaged/);
 });

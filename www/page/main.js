@@ -2,12 +2,14 @@
 
 import { COMPARISONS, mountComparison } from '../compare/index.js';
 import { sharedStyles, WalScope } from '../element.js';
+import { isDiagnostic } from '../scope.js';
+import { explain } from '../screen.js';
 import { sharedText } from './address.js';
-import { EXERCISES } from './panels/exercise.js';
 import { readFile } from './files.js';
 import { serveParent } from './framed.js';
 import { usualLanguage } from './language-menu.js';
 import pageStyles from './page.css';
+import { EXERCISES } from './panels/exercise.js';
 import { Shell } from './shell.js';
 import { Workbench } from './workbench.js';
 
@@ -43,13 +45,17 @@ async function setExercise(wanted) {
     shell.exercise.open(task, name ? `exercise=${name}` : 'other');
     shell.show('exercise');
   } catch (error) {
-    bench.scope.fail(/** @type {Error} */ (error).message);
+    bench.scope.fail(isDiagnostic(error) ? explain(bench.t, error) : /** @type {Error} */ (error).message);
   }
 }
 
-async function visit() {
+function leaveExercise() {
   if (shell.exercise.isSet) shell.show(undefined);
   shell.exercise.close();
+}
+
+async function visit() {
+  leaveExercise();
   const name = address().get('compare');
   const found = COMPARISONS.find((known) => known.name === name);
   compare(found && { ...found, origin: `compare=${name}` });
@@ -64,6 +70,7 @@ async function openFiles(files) {
     const read = await Promise.all([...files].map((file) => readFile(bench.t, file)));
     const [first] = read;
     if (!first) return;
+    leaveExercise();
     if (read.some(({ name }) => /\.conf(\.\w+)?$/i.test(name))) {
       compare();
       bench.importConfiguration(read);

@@ -154,10 +154,12 @@ export class Shell {
           ${this.#menu().map(([label, entries]) => (entries.length ? html`<optgroup label=${label}>${entries.map(option)}</optgroup>` : nothing))}
         </select>
         <nav aria-label=${t('page.panels')}>
-          ${Object.keys(this.compared ? {} : this.panels).filter((name) => name !== 'exercise' || this.exercise.isSet).map(
-            (name) => html`<button type="button" aria-expanded=${name === this.#open}
+          ${Object.keys(this.compared ? {} : this.panels)
+            .filter((name) => name !== 'exercise' || this.exercise.isSet)
+            .map(
+              (name) => html`<button type="button" aria-expanded=${name === this.#open}
               @click=${() => this.show(name === this.#open ? undefined : name)}>${t(`panel.${name}`)}</button>`,
-          )}
+            )}
           ${languageMenu(t, this.bench.element)}
           <button type="button" aria-label=${t('page.theme')} title=${t('page.theme')} @click=${() => this.#toggleTheme()}>◐</button>
         </nav>`,

@@ -8,11 +8,11 @@ use std::ops::Range;
 use super::act::{Act, Rig};
 use super::rules::{Fault, Promise, Rules};
 use super::schedule::{self, Ending, draw};
-use super::setup::{FIRST_LINE, Setup};
+use super::setup::Setup;
 use super::story;
 use super::trial::Trial;
 use crate::kernel::Random;
-use crate::scenario::Diagnostic;
+use crate::scenario::{Diagnostic, Span};
 
 /// The first schedules are all quiet, since their stories are easiest to follow and to verify.
 const QUIET: u64 = 100;
@@ -61,14 +61,14 @@ impl Search {
         let (setup, mut rules) = (Setup::read(text)?, rules.clone());
         let promise = rules.promise.word();
         if rules.promise != Promise::Durable && setup.nodes.len() < 2 {
-            return Err(FIRST_LINE.error(format!("the promise {promise} needs a standby")));
+            return Err(Span::START.error(format!("the promise {promise} needs a standby")));
         }
         if rules.promise == Promise::Available {
             rules.faults.retain(|f| matches!(f, Fault::Crash | Fault::Powerloss | Fault::Cut));
         }
         if rules.faults.is_empty() {
             let refusal = format!("the promise {promise} needs a fault: crash, powerloss or cut");
-            return Err(FIRST_LINE.error(refusal));
+            return Err(Span::START.error(refusal));
         }
         Ok(Self { rig: Rig::new(setup)?, rules })
     }

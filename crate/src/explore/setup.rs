@@ -9,7 +9,6 @@ use crate::scenario::{Command, Diagnostic, Party, Span, Statement, lines, quote}
 use crate::session::{Run, parse};
 
 pub(super) const PRIMARY: NodeId = 0;
-pub(super) const FIRST_LINE: Span = Span { line: 1, column: 1, length: 1 };
 
 /// The cluster as it would be with other choices. What is `None` stays as it is.
 #[derive(Clone, Copy, Default)]
@@ -45,7 +44,7 @@ impl Setup {
         let scenario = parse(text)?;
         if scenario.dialect.name != DIALECT.name {
             let name = scenario.dialect.name;
-            return Err(FIRST_LINE
+            return Err(Span::START
                 .error(format!("only a postgres cluster can be checked, and this is {name}")));
         }
         let run = Run::new(&scenario)?;

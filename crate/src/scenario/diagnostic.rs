@@ -14,6 +14,9 @@ pub struct Span {
 }
 
 impl Span {
+    /// For an error that is about the whole text.
+    pub const START: Self = Self { line: 1, column: 1, length: 1 };
+
     pub fn error(self, message: impl Into<String>) -> Diagnostic {
         Diagnostic { span: self, message: message.into() }
     }

@@ -96,6 +96,11 @@ impl<'a> Lexer<'a> {
         self.word_ending_at(what, is_operator)
     }
 
+    /// The same, but a comma ends it too.
+    pub fn list_item(&mut self, what: &str) -> Result<Word, Diagnostic> {
+        self.word_ending_at(what, |c| c == ',')
+    }
+
     /// A word, joined with the next if they are a number and its unit.
     pub fn quantity(&mut self, what: &str) -> Result<Word, Diagnostic> {
         let number = self.word(what)?;

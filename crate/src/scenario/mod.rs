@@ -22,6 +22,7 @@ pub use condition::{Condition, Expected, Operator, Query, Subject};
 pub use diagnostic::{Diagnostic, Refusal, Span, did_you_mean};
 pub use dialect::{Clock, Dialect, Kind, Party, Property, Verb};
 pub use direction::{Direction, PARTS, Target};
+pub(crate) use lexer::Lexer;
 pub use lexer::lines;
 pub use parser::{COMMON_STATEMENTS, parse};
 pub use value::{Bytes, Value, display_bytes, format_lsn, quote};

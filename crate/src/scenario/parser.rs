@@ -33,10 +33,9 @@ const HEADER: [&str; 4] = ["walscope", "model", "title", "seed"];
 
 /// Parses `text` in the dialect that its `model` line names, or else in the first of `dialects`.
 pub fn parse(text: &str, dialects: &[&'static Dialect]) -> Result<Scenario, Diagnostic> {
-    let start = Span { line: 1, column: 1, length: 1 };
     if text.len() > limits::SCENARIO_BYTES {
         let limit = format_size(limits::SCENARIO_BYTES as u64);
-        return Err(start.error(format!("the scenario is over the limit of {limit}")));
+        return Err(Span::START.error(format!("the scenario is over the limit of {limit}")));
     }
     let dialect = find_dialect(text, dialects)?;
     let mut parser = Parser {

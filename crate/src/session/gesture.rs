@@ -79,7 +79,7 @@ impl Session {
         let scenario = parse(&text).map_err(|error| relative(error, kept_lines))?;
         let first = scenario.lines.partition_point(|line| line.span.line as usize <= kept_lines);
         if first == scenario.lines.len() {
-            return Err(Span { line: 1, column: 1, length: 1 }.error("expected a statement"));
+            return Err(Span::START.error("expected a statement"));
         }
         let mut cursor = self.cursor.clone();
         cursor.run.failure = None;

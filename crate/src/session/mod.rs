@@ -11,7 +11,6 @@ mod playback;
 mod report;
 mod run;
 mod staging;
-pub mod task;
 mod why;
 
 pub use playback::{Session, Target};

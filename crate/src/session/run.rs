@@ -72,7 +72,7 @@ impl Run {
         let entry = MODELS.iter().find(|entry| entry.dialect.name == scenario.dialect.name);
         let mut model =
             (entry.expect("the parser took the dialect from MODELS").create)(scenario.seed);
-        let mut last = Span { line: 1, column: 1, length: 1 };
+        let mut last = Span::START;
         for line in &scenario.lines[..scenario.setup] {
             if let Statement::Do(command) = &line.statement {
                 model.perform(command).map_err(|refusal| refusal.on_line(line.span))?;

@@ -64,8 +64,7 @@ impl Explorer {
     /// The words are those of `walscope explore`; commas separate the `faults`.
     #[wasm_bindgen(constructor)]
     pub fn new(text: &str, promise: &str, faults: &str, promote: &str) -> Result<Self, JsValue> {
-        let start = Span { line: 1, column: 1, length: 1 };
-        let rules = rules(promise, faults, promote).map_err(|message| start.error(message));
+        let rules = rules(promise, faults, promote).map_err(|message| Span::START.error(message));
         let search = rules.and_then(|rules| Search::new(text, &rules));
         Ok(Self { search: search.map_err(|error| to_js(&error))?, next: 0, runs: 0 })
     }

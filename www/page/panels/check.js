@@ -2,11 +2,11 @@
 
 import { html, nothing, render } from 'lit';
 import { isDiagnostic } from '../../scope.js';
-import { runJobs } from './check-jobs.js';
+import { runJobs } from '../jobs.js';
 import { drawPlot, LATENCIES } from './check-plot.js';
 
 /** @import { Workbench } from '../workbench.js' */
-/** @import { Job, Report } from './check-jobs.js' */
+/** @import { Job, Report } from '../jobs.js' */
 
 const LEVELS = ['off', 'local', 'remote_write', 'on', 'remote_apply'];
 const PROMISES = ['durable', 'fresh-reads', 'available'];

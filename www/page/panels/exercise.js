@@ -8,28 +8,32 @@ import { isDiagnostic } from '../../scope.js';
 import { explain } from '../../screen.js';
 import { fragmentFor } from '../address.js';
 import { download, fileName } from '../files.js';
+import { runJobs } from '../jobs.js';
 
+/** @import { Task } from '#core' */
 /** @import { Engine } from '../../engine.js' */
+/** @import { Report } from '../jobs.js' */
 /** @import { Workbench } from '../workbench.js' */
 
-/** @typedef {{ goal: string, met: boolean, detail?: string }} Result */
+/** @typedef {{ goal: string, met: boolean, detail: () => string }} Result */
+/** @typedef {{ text: string, results: Result[], done: boolean, running: AbortController }} Attempt */
 
 export const EXERCISES = exerciseFiles.map(toLesson);
 
-/** Between so many schedules or moves, the page gets a turn. */
-const [SCHEDULES, MOVES] = [25, 20_000];
-const breathe = () => new Promise((resolve) => setTimeout(resolve));
-const ASK = /^\s*ask\s/im;
+/** Between so many moves of a run, the page gets a turn. */
+const MOVES = 5000;
+const EXPECTS = /^\s*expect\s.*/gim;
 
 export class ExercisePanel {
   element = document.createElement('div');
-  #task = '';
+  /** @type {Task | undefined} */
+  #task;
   #origin = '';
   /** @type {string[]} */
   #answers = [];
-  /** The choices, if it is an exercise in prediction. @type {string[] | undefined} */
-  #choices;
-  /** The text that was last tried, with how it fared. @type {{ text: string, results: Result[], done: boolean } | undefined} */
+  /** Where all the marked lines are expects: the step that asks, and its choices. @type {{ step: number, choices: string[] } | undefined} */
+  #prediction;
+  /** @type {Attempt | undefined} */
   #attempt;
   #error = '';
 
@@ -39,39 +43,46 @@ export class ExercisePanel {
   }
 
   get isSet() {
-    return this.#task !== '';
+    return this.#task !== undefined;
   }
 
   /** Forgets the exercise, when something else is opened. */
   close() {
-    [this.#task, this.#attempt] = ['', undefined];
+    this.#attempt?.running.abort();
+    this.#task?.free();
+    [this.#task, this.#attempt, this.#prediction, this.#error] = [undefined, undefined, undefined, ''];
   }
 
   get #engine() {
     return /** @type {Engine} */ (this.bench.scope.engine);
   }
 
-  /** @type {(task: string, origin: string) => void} */
-  open(task, origin) {
+  /** Throws a `Diagnostic` if the text is no exercise. @type {(text: string, origin: string) => void} */
+  open(text, origin) {
     const { bench } = this;
-    [this.#task, this.#origin, this.#attempt, this.#error] = [task, origin, undefined, ''];
-    this.#answers = this.#engine.editableLines(task);
-    bench.open(task, origin);
-    const question = bench.scope.player?.outline.steps.find((step) => step.question)?.question;
-    const predicts = this.#answers.length === 1 && /^expect\s/i.test(this.#answers[0]);
-    this.#choices = predicts && question?.choices.length ? question.choices : undefined;
+    [this.#task, this.#origin] = [new this.#engine.Task(text), origin];
+    this.#answers = this.#engine.editableLines(text);
+    bench.open(text, origin);
+    if (!this.#answers.every((line) => line.match(EXPECTS)))
+      return void bench.scope.act((player) => player.playStep(1));
+    const asked = bench.scope.player?.outline.steps.find((step) => step.question)?.question?.choices ?? [];
     // Until the student has answered, the expects and the later steps are not in the page at all.
-    if (this.#choices) bench.open(task.slice(0, task.search(ASK)).replace(/^\s*expect\s.*/gim, ''), origin);
-    bench.scope.act((player) => (this.#choices ? player.play() : player.playStep(1)));
+    const ask = text.search(/^\s*ask\s/im);
+    bench.open(text.slice(0, ask >= 0 ? ask : text.indexOf(this.#answers[0])).replace(EXPECTS, ''), origin);
+    bench.scope.act((player) => {
+      this.#prediction = { step: player.outline.step_count, choices: this.#answers.length === 1 ? asked : [] };
+      player.play();
+    });
   }
 
   /** @param {string[]} answers */
   async #try(answers) {
+    if (!this.#task) return;
+    this.#attempt?.running.abort();
     [this.#answers, this.#error] = [answers, ''];
     try {
-      const attempt = { text: this.#engine.fillTask(this.#task, answers), results: [], done: false };
-      this.#attempt = attempt;
-      await this.#judge(attempt);
+      this.#attempt = { text: this.#task.fill(answers), results: [], done: false, running: new AbortController() };
+      await this.#judge(this.#attempt, this.#task.promises());
     } catch (error) {
       if (!isDiagnostic(error)) throw error;
       [this.#error, this.#attempt] = [explain(this.bench.t, error), undefined];
@@ -79,49 +90,60 @@ export class ExercisePanel {
     this.update();
   }
 
-  /** Checks each goal, and plays the story that beats the attempt, or else the task's own. @param {{ text: string, results: Result[], done: boolean }} attempt */
-  async #judge(attempt) {
-    const { bench } = this;
-    const run = new this.#engine.Headless(attempt.text, undefined);
-    while (!run.work(MOVES) && this.#attempt === attempt) await breathe();
+  /**
+   * Checks each goal, and plays the story that beats the attempt, or else the task's own.
+   * @type {(attempt: Attempt, promises: string[][]) => Promise<void>}
+   */
+  async #judge(attempt, promises) {
+    const [{ bench }, { text, results }, { signal }] = [this, attempt, attempt.running];
+    const run = new this.#engine.Headless(text, undefined);
+    while (!run.work(MOVES) && !signal.aborted) await new Promise((resolve) => setTimeout(resolve));
     const { expects, error } = run.report();
     run.free();
+    if (signal.aborted) return;
     if (error) throw error;
     for (const { query, expected, ok, actual } of expects) {
-      attempt.results.push({ goal: `${query} ${expected}`, met: ok, detail: ok ? undefined : bench.t('exercise.actual', { actual }) });
+      results.push({
+        goal: `${query} ${expected}`,
+        met: ok,
+        detail: () => (ok ? '' : bench.t('exercise.actual', { actual })),
+      });
     }
-    let story = expects.every(({ ok }) => ok) ? undefined : attempt.text;
-    const [promises, schedules] = this.#engine.taskPromises(this.#task);
-    for (const [promise, faults, promote] of promises) {
-      this.update();
-      const search = new this.#engine.Explorer(attempt.text, promise, faults, promote);
-      let found;
-      for (let tried = 0; tried < schedules && !found && this.#attempt === attempt; tried += SCHEDULES) {
-        found = search.work(SCHEDULES);
-        await breathe();
-      }
-      const detail = bench.t(found ? 'exercise.broken' : 'exercise.unbroken', { runs: bench.t.number(search.runs()) });
-      search.free();
-      attempt.results.push({ goal: promise, met: !found, detail });
-      story ??= found;
-    }
-    if (this.#attempt !== attempt) return;
+    this.update();
+    const runs = this.#engine.Task.schedules();
+    /** @type {Report[]} */
+    const reports = [];
+    const jobs = promises.map(([promise, faults, promote]) => ({ text, promise, faults, promote, runs }));
+    await runJobs(jobs, (index, report) => (reports[index] = report), signal);
+    if (signal.aborted) return;
+    reports.forEach(({ story, error, runs = 0 }, index) => {
+      const detail = () =>
+        error ?? bench.t(story ? 'exercise.broken' : 'exercise.unbroken', { runs: bench.t.number(runs) });
+      results.push({ goal: jobs[index].promise, met: !story && !error, detail });
+    });
     attempt.done = true;
-    bench.open(story ?? attempt.text, this.#origin);
+    const beaten = expects.every(({ ok }) => ok) ? reports.find(({ story }) => story)?.story : undefined;
+    bench.open(beaten ?? text, this.#origin);
     bench.scope.act((player) => {
-      if (this.#choices) player.showStep(player.outline.steps.findIndex((step) => step.question) + 1);
+      if (this.#prediction) player.showStep(this.#prediction.step);
       player.play();
     });
   }
 
   #form() {
     const { t } = this.bench;
-    if (this.#choices) {
-      const guess = (/** @type {string} */ choice) => this.#try([this.#answers[0].replace(/=.*/, () => `= ${this.#engine.quote(choice)}`)]);
-      return html`<p>${t('exercise.predict')}</p>
-        <div class="bar">${this.#choices.map((choice) => html`<button type="button" class="mono" ?disabled=${!!this.#attempt} @click=${() => guess(choice)}>${choice}</button>`)}</div>`;
+    // A prediction is made once.
+    const isSpent = Boolean(this.#prediction && this.#attempt);
+    const lead = html`<p>${t(this.#prediction ? 'exercise.predict' : 'exercise.design')}</p>`;
+    if (this.#prediction?.choices.length) {
+      const line = (/** @type {string} */ choice) =>
+        this.#answers[0].replace(/=.*/, () => `= ${this.#engine.quote(choice)}`);
+      const button = (/** @type {string} */ choice) =>
+        html`<button type="button" class="mono" ?disabled=${isSpent} @click=${() => this.#try([line(choice)])}>${choice}</button>`;
+      return html`${lead}<div class="bar">${this.#prediction.choices.map(button)}</div>`;
     }
-    const fields = (/** @type {Event} */ event) => new FormData(/** @type {HTMLFormElement} */ (event.currentTarget)).getAll('line').map(String);
+    const fields = (/** @type {Event} */ event) =>
+      new FormData(/** @type {HTMLFormElement} */ (event.currentTarget)).getAll('line').map(String);
     const submit = (/** @type {Event} */ event) => {
       event.preventDefault();
       this.#try(fields(event));
@@ -129,10 +151,10 @@ export class ExercisePanel {
     const keep = (/** @type {Event} */ event) => {
       this.#answers = fields(event);
     };
-    return html`<p>${t('exercise.design')}</p>
+    return html`${lead}
       <form class="bar" @submit=${submit} @input=${keep}>
         ${this.#answers.map((line, at) => html`<input class="mono line" name="line" .value=${live(line)} aria-label=${t('exercise.line', { number: at + 1 })} autocomplete="off" spellcheck="false" />`)}
-        <button class="main">${t('exercise.try')}</button>
+        <button class="main" ?disabled=${isSpent}>${t('exercise.try')}</button>
       </form>`;
   }
 
@@ -145,14 +167,14 @@ export class ExercisePanel {
     return html`<p class="lead verdict ${attempt.done ? (solved ? 'ok' : 'bad') : 'muted'}" role="status">
         ${t(attempt.done ? (solved ? 'exercise.solved' : 'exercise.failed') : 'exercise.searching')}</p>
       <ul class="route">${attempt.results.map(
-        ({ goal, met, detail }) => html`<li class=${met ? 'ok' : 'bad'}>${met ? '✓' : '✕'} <span class="mono">${goal}</span> <span class="muted">${detail}</span></li>`,
+        ({ goal, met, detail }) =>
+          html`<li class=${met ? 'ok' : 'bad'}>${met ? '✓' : '✕'} <span class="mono">${goal}</span> <span class="muted">${detail()}</span></li>`,
       )}</ul>
       <div class="bar"><h2 class="grow">${t('exercise.hand_in')}</h2><button type="button" @click=${save}>${t('script.save')}</button></div>
       <textarea readonly rows="2" aria-label=${t('exercise.hand_in')} .value=${link}></textarea>`;
   }
 
   update() {
-    const { t } = this.bench;
-    render(this.#task ? [this.#form(), html`<p class="bad" role="alert">${this.#error}</p>`, this.#verdict()] : html`<p class="muted">${t('exercise.none')}</p>`, this.element);
+    render([this.#form(), html`<p class="bad" role="alert">${this.#error}</p>`, this.#verdict()], this.element);
   }
 }

@@ -1,13 +1,13 @@
-// Runs the searches and measurements of "Check this cluster" in workers, or in slices where a
-// policy forbids workers.
+// Runs searches and measurements in workers, or in slices where a policy forbids workers.
 
 import { createGlue } from '#build/glue.js';
-import { compiledModule, createEngine } from '../../engine.js';
+import { compiledModule, createEngine } from '../engine.js';
 
-/** @import { Engine } from '../../engine.js' */
+/** @import { Cluster, Explorer } from '#core' */
+/** @import { Engine } from '../engine.js' */
 
 /**
- * @typedef {{ text: string, level: string, promise: string, faults: string, promote: string, runs: number }} SearchJob
+ * @typedef {{ text: string, level?: string, promise: string, faults: string, promote: string, runs: number }} SearchJob
  * @typedef {{ text: string, level: string, clients: number, quorum?: boolean, latency?: number }} CostJob
  * @typedef {SearchJob | CostJob} Job
  * @typedef {{ done?: boolean, runs?: number, story?: string, cost?: number[], error?: string }} Report
@@ -24,21 +24,25 @@ const SLICE = 6;
  * @returns {Generator<Report>}
  */
 function* perform(engine, job) {
+  let [cluster, explorer] = /** @type {[Cluster?, Explorer?]} */ ([]);
   try {
-    const cluster = new engine.Cluster(job.text);
+    cluster = new engine.Cluster(job.text);
     if ('clients' in job) {
       yield { done: true, cost: [...cluster.cost(job.level, job.clients, job.quorum, job.latency)] };
       return;
     }
-    const explorer = new engine.Explorer(cluster.text(job.level), job.promise, job.faults, job.promote);
+    explorer = new engine.Explorer(cluster.text(job.level), job.promise, job.faults, job.promote);
     let story;
-    for (let tried = 0; tried < job.runs && !story; tried += 20) {
-      story = explorer.work(20);
+    for (let tried = 0; tried < job.runs && !story; tried += 10) {
+      story = explorer.work(10);
       yield { runs: explorer.runs() };
     }
     yield { done: true, runs: explorer.runs(), story };
   } catch (error) {
     yield { done: true, error: /** @type {Error} */ (error).message };
+  } finally {
+    cluster?.free();
+    explorer?.free();
   }
 }
 
@@ -48,7 +52,7 @@ const serve = (glue, work) => {
   self.onmessage = async ({ data: { module, job } }) => {
     await engine.default({ module_or_path: module });
     let count = 0;
-    for (const report of work(engine, job)) if (report.done || ++count % 25 === 0) postMessage(report);
+    for (const report of work(engine, job)) if (report.done || ++count % 50 === 0) postMessage(report);
   };
 };
 
@@ -86,7 +90,7 @@ export async function runJobs(jobs, hear, signal) {
       signal.addEventListener('abort', end);
       next();
     });
-  const count = Math.min(MOST_WORKERS, Math.max(1, navigator.hardwareConcurrency - 1));
+  const count = Math.min(MOST_WORKERS, jobs.length, Math.max(1, navigator.hardwareConcurrency - 1));
   await Promise.allSettled(Array.from({ length: count }, employ));
   URL.revokeObjectURL(source);
   if (queue.length === 0 || signal.aborted) return;

@@ -1,0 +1,139 @@
+//! Exercises: a teacher's scenario, of which a student may change only the lines marked `# edit`.
+//!
+//! The marks and the promises are comments, so that a task also runs as a plain scenario.
+
+use crate::explore::Rules;
+use crate::scenario::{Diagnostic, Lexer, Span, lines};
+use crate::session::parse;
+
+/// How many schedules the search tries against each promise.
+pub const SCHEDULES: u32 = 3000;
+
+const PROMISE_USAGE: &str = "# promise NAME [faults LIST] [promote RULE]";
+
+pub struct Task {
+    text: String,
+    /// The goals that the search attacks.
+    pub promises: Vec<Rules>,
+}
+
+impl Task {
+    pub fn read(text: &str) -> Result<Self, Diagnostic> {
+        parse(text)?;
+        if answers(text).is_empty() {
+            return Err(Span::START.error("an exercise needs a line that ends in \"# edit\""));
+        }
+        let promises = lines(text).zip(1..).filter_map(|(line, number)| {
+            let mut lexer = Lexer::new(line, number);
+            (lexer.symbol("#") && lexer.keyword("promise")).then(|| read_promise(lexer))
+        });
+        Ok(Self { promises: promises.collect::<Result<_, _>>()?, text: text.into() })
+    }
+
+    /// The task with `given` on its marked lines. Nothing else of a submission counts.
+    pub fn fill(&self, given: &[&str]) -> Result<String, Diagnostic> {
+        let (wanted, count) = (answers(&self.text).len(), given.len());
+        if wanted != count {
+            return Err(Span::START.error(format!(
+                "lines marked \"# edit\": the task has {wanted}, and the submission {count}"
+            )));
+        }
+        let (mut text, mut given) = (String::new(), given.iter());
+        for (line, number) in lines(&self.text).zip(1..) {
+            let Some(fixed) = marked(line).map(fixed_part) else {
+                text += line;
+                continue;
+            };
+            let answer = given.next().map_or("", |answer| answer.trim());
+            if fixed != fixed_part(answer) || lines(answer).count() != 1 {
+                let refusal = format!("this has to stay one line that begins \"{fixed}\"");
+                return Err(Span { line: number, ..Span::START }.error(refusal));
+            }
+            text.extend([answer, "  # edit\n"]);
+        }
+        Ok(text)
+    }
+}
+
+/// The statements on the marked lines of a task or of a submission.
+pub fn answers(text: &str) -> Vec<&str> {
+    lines(text).filter_map(marked).collect()
+}
+
+fn marked(line: &str) -> Option<&str> {
+    let (statement, comment) = line.trim_start_matches('\u{feff}').rsplit_once('#')?;
+    let mut comment = Lexer::new(comment, 1);
+    let is_marked = comment.keyword("edit") && comment.at_end();
+    (is_marked && !Lexer::new(statement, 1).at_end()).then(|| statement.trim())
+}
+
+/// What an answer has to leave as it is: all before the `=`, or with none the verb.
+fn fixed_part(statement: &str) -> String {
+    let (before, most) = statement.split_once('=').map_or((statement, 1), |s| (s.0, usize::MAX));
+    before.split_whitespace().take(most).collect::<Vec<_>>().join(" ").to_lowercase()
+}
+
+fn read_promise(mut lexer: Lexer) -> Result<Rules, Diagnostic> {
+    fn next<T: std::str::FromStr<Err = String>>(lexer: &mut Lexer) -> Result<T, Diagnostic> {
+        let word = lexer.list_item(&format!("a word, as in: {PROMISE_USAGE}"))?;
+        word.text().parse().map_err(|message: String| word.span.error(message))
+    }
+    let mut rules = Rules { promise: next(&mut lexer)?, ..Rules::default() };
+    while !lexer.at_end() {
+        if lexer.keyword("promote") {
+            rules.promotion = next(&mut lexer)?;
+        } else if lexer.keyword("faults") {
+            rules.faults = vec![next(&mut lexer)?];
+            while lexer.symbol(",") {
+                rules.faults.push(next(&mut lexer)?);
+            }
+        } else {
+            return Err(lexer.here().error(format!("expected: {PROMISE_USAGE}")));
+        }
+    }
+    Ok(rules)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::explore::{Fault, Promise, Promotion};
+
+    const CLUSTER: &str = "primary pg1\nset pg1 synchronous_commit = on # edit\n";
+
+    #[test]
+    fn a_mark_is_read_however_it_was_typed() {
+        let text =
+            "\u{feff}wait 1s#edit\r\nwait 2s\u{a0}#\u{a0}EDIT \r\n# edit\nwait 3s # edit later\n";
+        assert_eq!(answers(text), ["wait 1s", "wait 2s"]);
+    }
+
+    #[test]
+    fn a_promise_takes_the_words_of_explore() {
+        let text = format!("{CLUSTER}#Promise Durable faults cut, cancel,stall promote quorum\n");
+        let [rules] = &Task::read(&text).unwrap().promises[..] else { panic!("one promise") };
+        assert_eq!((rules.promise, rules.promotion), (Promise::Durable, Promotion::Quorum));
+        assert_eq!(rules.faults, [Fault::Cut, Fault::Cancel, Fault::Stall]);
+    }
+
+    #[test]
+    fn a_misspelt_promise_is_an_error_with_its_place() {
+        for (goal, column, words) in [
+            ("durable promtoe quorum", 19, "expected: # promise"),
+            ("durible", 11, "no promise is named \"durible\""),
+            ("durable faults", 25, "expected a word"),
+        ] {
+            let error = Task::read(&format!("{CLUSTER}# promise {goal}\n")).err().unwrap();
+            assert_eq!((error.span.line, error.span.column), (3, column), "{error}");
+            assert!(error.message.contains(words), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_answer_cannot_add_a_statement_or_change_another_setting() {
+        let task = Task::read(CLUSTER).unwrap();
+        for cheat in ["set pg1 synchronous_commit = on\rcrash pg1", "set pg1 fsync = on", ""] {
+            assert_eq!(task.fill(&[cheat]).unwrap_err().span.line, 2, "{cheat}");
+        }
+    }
+}

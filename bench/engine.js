@@ -2,19 +2,11 @@
 
 import { createGlue } from '#build/glue.js';
 import { compiledModule, createEngine } from '../www/engine.js';
-import { cluster, median, report, whole } from './report.js';
+import { cluster, cpuTime, median, report, whole } from './report.js';
 
 /** @import { Simulation } from '#core' */
 
 const engine = await createEngine();
-
-/** Milliseconds of CPU. @param {() => unknown} work */
-function cost(work) {
-  const before = process.cpuUsage();
-  work();
-  const { user, system } = process.cpuUsage(before);
-  return (user + system) / 1000;
-}
 
 /** @param {Simulation} simulation */
 function arrive(simulation) {
@@ -26,7 +18,7 @@ function play(text) {
   const runs = [1, 2, 3].map(() => {
     const simulation = new engine.Simulation(text);
     simulation.seekStepEnd(1);
-    const ms = cost(() => arrive(simulation));
+    const ms = cpuTime(() => arrive(simulation));
     const result = { ms, events: simulation.events(), commits: Number(simulation.property('pg1 load_commits')) };
     simulation.free();
     return result;
@@ -64,7 +56,7 @@ for (const seconds of [1, 20]) {
   many();
   report(
     `snapshot, 9 nodes and ${simulation.property('pg1 waiters')} waiters, after ${seconds} s of load`,
-    `${(cost(many) / 2000).toFixed(3)} ms`,
+    `${(cpuTime(many) / 2000).toFixed(3)} ms`,
   );
   simulation.free();
 }
@@ -73,7 +65,7 @@ for (const seconds of [1, 20]) {
   const simulation = new engine.Simulation(load(64, 34));
   while (!simulation.lookAhead(1e6));
   const seeks = Array.from({ length: 200 }, (_, at) =>
-    cost(() => {
+    cpuTime(() => {
       simulation.seekTime((((at * 7919) % 200) / 199) * 34e6);
       arrive(simulation);
     }),
@@ -97,20 +89,4 @@ for (const seconds of [1, 20]) {
     return `${whole(memory.buffer.byteLength / 1e6)} MB`;
   });
   report('memory after 1, 5 and 10 minutes of play, 1,000 clients at 2,000/s', sizes.join(', '));
-}
-
-for (const writes of [10_000, 100_000]) {
-  const lines = Array.from({ length: writes }, (_, at) => `write c k${at} v${at}\nsettle\n`);
-  const text = `model wal-shipping\nprimary a\nstandby b synchronous\nstandby d synchronous\nclient c\nset c ack = quorum\n${lines.join('')}expect c status = ok\n`;
-  const once = () => {
-    const run = new engine.Headless(text, undefined);
-    while (!run.work(1e6));
-    const { ok, error } = run.report();
-    if (!ok) throw new Error(JSON.stringify(error));
-    run.free();
-  };
-  report(
-    `wal-shipping, ${whole(writes)} quorum writes, parsing included`,
-    `${whole(median([1, 2, 3].map(() => cost(once))))} ms`,
-  );
 }

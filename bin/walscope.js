@@ -6,8 +6,8 @@ import { serve } from './serve.js';
 
 const USAGE = `usage: walscope serve [--port N]
 
-This is the npm package's command, which serves the page. For run, import and verify,
-install the native one from a checkout: cargo install --path cli`;
+This is the npm package's command, which serves the page. For run, import, explore,
+costs, grade and verify, install the native one from a checkout: cargo install --path cli`;
 
 const [command, ...args] = process.argv.slice(2);
 if (command === 'serve') {

@@ -1,8 +1,14 @@
-// npm run bench. docs/performance.md has the method and the figures.
+// npm run bench [-- PART...]. docs/performance.md has the method and the figures.
 
-import { setUpChromium } from './setup.js';
+import { setUpChromium, setUpPostgres } from './setup.js';
+import { fail } from './shell.js';
+
+const PARTS = ['engine', 'teaching', 'search', 'page', 'pgbench'];
+const wanted = process.argv.length > 2 ? process.argv.slice(2) : PARTS;
+const unknown = wanted.find((part) => !PARTS.includes(part));
+if (unknown) fail(`no benchmark is named "${unknown}" (there are: ${PARTS.join(', ')})`);
 
 await import('./build.js');
-setUpChromium();
-await import('../bench/engine.js');
-await import('../bench/page.js');
+if (wanted.includes('page')) setUpChromium();
+if (wanted.includes('pgbench')) setUpPostgres();
+for (const part of wanted) await import(`../bench/${part}.js`);

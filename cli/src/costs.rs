@@ -23,6 +23,17 @@ pub struct Args {
     /// Measure with this one-way latency to the first synchronous standby
     #[arg(long, value_name = "DURATION", value_parser = parse_latency)]
     latency: Option<Time>,
+    /// The values of synchronous_commit to measure [default: all five]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = LEVELS)]
+    levels: Vec<String>,
+    /// Measure with pgbench on throw-away servers, as verify builds them, in place of the model
+    #[cfg(unix)]
+    #[arg(long)]
+    real: bool,
+    /// The directory of PostgreSQL's programs [default: WALSCOPE_PG_BIN, pg_config, PATH]
+    #[cfg(unix)]
+    #[arg(long, value_name = "DIR", requires = "real")]
+    pg_bin: Option<PathBuf>,
     /// Print one JSON object for each row, a line each
     #[arg(long)]
     json: bool,
@@ -48,13 +59,24 @@ pub fn main(args: &Args) -> io::Result<Status> {
     if setup.method().is_some() {
         rows.extend([Method::Priority, Method::Quorum].map(|method| ("on", Some(method))));
     }
+    rows.retain(|(level, _)| args.levels.is_empty() || args.levels.iter().any(|l| l == level));
+    #[cfg(unix)]
+    let pgbench =
+        args.real.then(|| crate::verify::Pgbench::find(args.pg_bin.as_deref())).transpose()?;
+    let measure = |variant| {
+        #[cfg(unix)]
+        if let Some(pgbench) = &pgbench {
+            return pgbench.cost(&setup.text(variant), args.clients);
+        }
+        cost(&setup, variant, args.clients).map_err(|error| io::Error::other(error.message))
+    };
     let mut out = io::stdout().lock();
     if !args.json {
         writeln!(out, "{:<14}{:>12}{:>12}{:>12}", "level", "median", "p99", "commits/s")?;
     }
     for (level, method) in rows {
         let variant = Variant { level: Some(level), method, latency: args.latency };
-        let cost = cost(&setup, variant, args.clients).map_err(|e| io::Error::other(e.message))?;
+        let cost = measure(variant)?;
         let method = method.map(|method| if method == Method::Quorum { "ANY" } else { "FIRST" });
         if args.json {
             let row = json!({

@@ -1,4 +1,4 @@
-//! `walscope run` and `walscope import`, as a shell sees them.
+//! The commands that need no server, as a shell sees them.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -40,4 +40,47 @@ fn what_import_prints_can_be_run() {
     let report: serde_json::Value = serde_json::from_str(&json).unwrap();
     assert_eq!((status, &report["expects"][0]["actual"]), (0, &"sync".into()));
     assert_eq!(walscope(&["import", "-"], b"wal_keep_size = 1 GB").0, 2);
+}
+
+const PAIR: &str = "primary pg1\nstandby pg2\nset pg1 synchronous_standby_names = pg2\n";
+
+#[test]
+fn explore_gives_one_story_on_any_number_of_threads_and_it_runs() {
+    let cluster = format!("{PAIR}set pg1 synchronous_commit = remote_write\n");
+    let search = |threads| {
+        let args = ["explore", "-", "--json", "--seed", "7", "--threads", threads];
+        walscope(&args, cluster.as_bytes())
+    };
+    let (status, json) = search("1");
+    assert_eq!((search("2"), search("5")), ((1, json.clone()), (status, json.clone())));
+    let report: serde_json::Value = serde_json::from_str(&json).unwrap();
+    assert!(report["violated"] == true && report["runs"].as_u64() > Some(100), "{json}");
+    assert_eq!(walscope(&["run", "-"], report["scenario"].as_str().unwrap().as_bytes()).0, 0);
+}
+
+#[test]
+fn explore_states_its_bounds_and_names_a_bad_option() {
+    for (args, text, code, words) in [
+        (&["--runs", "200"][..], PAIR, 0, "no violation of durable found in 200 schedules"),
+        (&["--faults", "cut,crush"], PAIR, 2, "no fault is named \"crush\""),
+        (&["--promise", "available"], "primary pg1", 2, "needs a standby"),
+        (&["--faults", "pause", "--runs", "50"], "primary pg1", 2, "do these faults (pause) apply"),
+        (&[], "model raft\nprimary a", 2, "only a postgres cluster can be checked"),
+    ] {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        let (status, output) =
+            walscope(&[&["explore", file.path().to_str().unwrap()], args].concat(), b"");
+        assert!(status == code && output.contains(words), "{status}: {output}");
+    }
+}
+
+#[test]
+fn costs_rise_with_the_level() {
+    let (status, rows) = walscope(&["costs", "-", "--json", "--clients", "1"], PAIR.as_bytes());
+    let median =
+        |row| serde_json::from_str::<serde_json::Value>(row).unwrap()["median_us"].as_u64();
+    let medians: Vec<_> = rows.lines().filter_map(median).collect();
+    assert_eq!((status, medians.len()), (0, 5), "{rows}");
+    assert!(medians.is_sorted() && medians[1] + 2000 <= medians[2], "{rows}");
 }

@@ -264,3 +264,18 @@ fn mistakes_are_named_before_any_server_starts() {
         .verify(&["--pg-bin", "tmp", "fine"])
         .assert(2, &["no \"postgres\" in tmp", "apt install"]);
 }
+
+#[test]
+fn pgbench_commits_through_the_proxy() {
+    let bench = Bench::new();
+    bench.write("pair", &format!("{PAIR}set pg1 synchronous_standby_names = pg2\n"));
+    let mut command = Command::new(env!("CARGO_BIN_EXE_walscope"));
+    command.args("costs pair --real --json --levels on --clients 1 --latency 20ms".split(' '));
+    let ended =
+        command.current_dir(bench.path("")).env("TMPDIR", bench.path("tmp")).output().unwrap();
+    let row: serde_json::Value = serde_json::from_slice(&ended.stdout).unwrap();
+    // However fast the machine, no commit beats the round trip.
+    assert!(row["median_us"].as_u64() > Some(40_000), "{row}");
+    assert!((1..25).contains(&row["per_second"].as_u64().unwrap()), "{row}");
+    bench.assert_clean();
+}

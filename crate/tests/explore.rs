@@ -40,7 +40,7 @@ fn finds(cluster: &str, rules: &Rules, runs: u64, words: &[&str]) {
     let lines: Vec<_> = story.lines().collect();
     for at in lines.iter().position(|line| line.starts_with("say")).unwrap()..lines.len() - 1 {
         let by_rule = rules.promotion.word() == "quorum" && lines[at].starts_with("cut");
-        let shows = ["say", "read"].iter().any(|verb| lines[at].starts_with(verb));
+        let shows = ["say", "read", "expect"].iter().any(|verb| lines[at].starts_with(verb));
         if !(by_rule || shows || lines[at].is_empty()) {
             let without = [&lines[..at], &lines[at + 1..]].concat().join("\n");
             assert!(!holds(&without), "\"{}\" can go from\n{story}", lines[at]);
@@ -74,6 +74,12 @@ fn reads_are_stale_at_on_and_fresh_at_remote_apply() {
     let rules = rules("fresh-reads", "pause,cut", "any");
     finds(&cluster(1, false, "pg2", "on"), &rules, RUNS, &["result = none"]);
     assert_eq!(counterexample(&cluster(1, false, "pg2", "remote_apply"), &rules, 1000), Ok(None));
+}
+
+#[test]
+fn a_restarted_standby_is_stale_even_at_remote_apply() {
+    let rules = rules("fresh-reads", "crash", "any");
+    finds(&cluster(1, false, "pg2", "remote_apply"), &rules, RUNS, &["start pg2", "result = none"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 mod cluster;
 mod file;
+mod pgbench;
 mod plan;
 mod random;
 mod record;
@@ -24,6 +25,7 @@ use crate::Status;
 use crate::source::Source;
 use cluster::{Installation, MODELLED_VERSION, Sandbox, Trouble, clock};
 use file::Outcome;
+pub use pgbench::Pgbench;
 use verdict::Tally;
 
 #[derive(clap::Args)]

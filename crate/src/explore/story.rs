@@ -9,7 +9,7 @@ use crate::kernel::{CommitNumber, MS, SECOND};
 use crate::scenario::quote;
 use crate::scenario::units::format_duration;
 use crate::session::Run;
-use crate::view::{Holding, Role};
+use crate::view::{Holding, Role, ToldView};
 
 fn replay<'a>(rig: &'a mut Rig, rules: &'a Rules, acts: &[Act]) -> Option<(Trial<'a>, Damage)> {
     let mut trial = Trial::new(rig, rules);
@@ -77,14 +77,20 @@ pub fn tell(rig: &mut Rig, rules: &Rules, acts: &[Act]) -> Option<String> {
     for act in statements {
         let before = run.clone();
         rig.perform(&mut run, act);
-        let mut sentences = caption(rig, &before, act);
+        let (mut sentences, mut proof) = (caption(rig, &before, act), String::new());
         for commit in 1..=run.ledger.count() {
             if !before.ledger.is_answered(commit) && run.ledger.is_promised(commit) {
                 sentences += &answer(rig, &run, commit);
+                // A missing row alone would show no damage.
+                if matches!(damage, Damage::Stale(_, stale) if stale == commit) {
+                    let writer = run.model.client_name(run.ledger.writer(commit));
+                    let status = told(&run, commit).map_or("ok", |told| told.answer);
+                    proof = format!("expect {writer} status = {status}\n");
+                }
             }
         }
         body += &say(&sentences);
-        body.extend([&rig.statement(act), "\n"]);
+        body.extend([&rig.statement(act), "\n", &proof]);
     }
     let (sentence, proof) = ending(rig, &run, damage, &mut head);
     Some([head, body, say(&sentence), proof].concat())
@@ -115,7 +121,8 @@ fn caption(rig: &Rig, before: &Run, act: Act) -> String {
             let what = match verb {
                 "crash" => " crashes.",
                 "powerloss" => " loses power, and with it all that was not flushed.",
-                "start" => " starts again.",
+                "start" if node == PRIMARY => " starts again.",
+                "start" => " starts again, and replays from its last restartpoint.",
                 "stall" => "'s disk hangs.",
                 "unstall" => "'s disk works again.",
                 "pause" => " pauses its replay.",
@@ -128,10 +135,13 @@ fn caption(rig: &Rig, before: &Run, act: Act) -> String {
     }
 }
 
+fn told(run: &Run, commit: CommitNumber) -> Option<ToldView> {
+    run.ledger.entry(&*run.model, commit)?.told
+}
+
 /// Says where a commit was safe at the instant of its answer.
 fn answer(rig: &Rig, run: &Run, commit: CommitNumber) -> String {
-    let told = run.ledger.entry(&*run.model, commit).and_then(|entry| entry.told);
-    let holdings = told.map(|told| told.holdings).unwrap_or_default();
+    let holdings = told(run, commit).map(|told| told.holdings).unwrap_or_default();
     let mut disks = String::new();
     for (name, _) in rig.setup.nodes.iter().zip(holdings).filter(|(_, h)| *h >= Holding::Flushed) {
         disks.extend([if disks.is_empty() { "" } else { " and " }, name]);

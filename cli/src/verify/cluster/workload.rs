@@ -1,15 +1,18 @@
 //! `fill` and `load`: WAL from work that the scenario does not name.
 
-use std::process::Stdio;
+use std::fs;
+use std::process::{self, Stdio};
+use std::time::Duration;
 
+use walscope_core::kernel::{SECOND, Time};
 use walscope_core::scenario::Command;
 use walscope_core::scenario::units::{GB, KB, format_size};
 
-use super::Cluster;
 use super::node::State;
 use super::sandbox::Program;
 use super::sessions::MOST_SESSIONS;
 use super::trouble::{Context, Result, Trouble};
+use super::{Cluster, clock};
 
 const LARGEST_FILL: u64 = 2 * GB;
 const FILL_RECORD: u64 = 8 * KB;
@@ -44,7 +47,39 @@ impl Cluster<'_> {
     }
 
     pub(super) fn load(&mut self, node: usize, command: &Command) -> Result<()> {
-        let clients = command.number("N").unwrap_or(1);
+        let mut pgbench = self.pgbench(node, command.number("N").unwrap_or(1))?;
+        pgbench.arg("--time=86400");
+        pgbench.args(command.number("rate").map(|rate| format!("--rate={rate}")));
+        self.loads.remove(&node);
+        self.loads.insert(node, Program(pgbench.spawn().context("run pgbench")?));
+        Ok(())
+    }
+
+    /// Loads the primary for `time`. Returns when each commit was answered and how long it took,
+    /// in microseconds; nothing if some never return.
+    pub fn time_commits(&mut self, clients: u32, time: Duration) -> Result<Vec<(Time, Time)>> {
+        let prefix = self.nodes[0].socket_directory().join("commits");
+        let mut pgbench = self.pgbench(0, clients.into())?;
+        pgbench.args([&format!("--time={}", time.as_secs()), "--log", "--log-prefix"]).arg(&prefix);
+        let mut program = Program(pgbench.spawn().context("run pgbench")?);
+        if !clock::poll(2 * time, || Ok(program.has_exited()))? {
+            return Ok(Vec::new());
+        }
+        if !program.0.wait().context("wait for pgbench")?.success() {
+            return Err(Trouble::Broken("pgbench failed".into()));
+        }
+        let log = fs::read_to_string(prefix.with_extension(program.0.id().to_string()));
+        let commit = |line: &str| {
+            let fields: Vec<Time> = line.split(' ').map_while(|field| field.parse().ok()).collect();
+            let [_client, _number, took, _script, seconds, micros] = fields[..] else {
+                return Err(Trouble::Broken(format!("pgbench logged \"{line}\"")));
+            };
+            Ok((seconds * SECOND + micros, took))
+        };
+        log.context("read the log of pgbench")?.lines().map(commit).collect()
+    }
+
+    fn pgbench(&mut self, node: usize, clients: u64) -> Result<process::Command> {
         if clients > MOST_SESSIONS as u64 {
             return Err(Trouble::Unsupported(format!(
                 "verify runs at most {MOST_SESSIONS} clients"
@@ -54,16 +89,13 @@ impl Cluster<'_> {
         if self.nodes[node].is_standby() {
             return Err(Trouble::Declined("a standby takes no load".into()));
         }
-        self.loads.remove(&node);
         let socket = self.nodes[node].socket_directory();
         let script = socket.join("load.sql");
         self.sandbox.account.write(&script, LOAD_SCRIPT)?;
         let mut pgbench = self.sandbox.command("pgbench");
-        pgbench.args(["--no-vacuum", "--time=86400", &format!("--client={clients}")]);
-        pgbench.args(command.number("rate").map(|rate| format!("--rate={rate}")));
+        pgbench.args(["--no-vacuum", &format!("--client={clients}")]);
         pgbench.arg("--file").arg(script).arg("--host").arg(socket);
-        let child = pgbench.stdout(Stdio::null()).stderr(Stdio::null()).spawn();
-        self.loads.insert(node, Program(child.context("run pgbench")?));
-        Ok(())
+        pgbench.stdout(Stdio::null()).stderr(Stdio::null());
+        Ok(pgbench)
     }
 }

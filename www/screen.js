@@ -9,6 +9,7 @@ import { isComposing, isTyping, meaningOfKey, meaningOfPress } from './gestures.
 import { narrate, tellLosses } from './narrator.js';
 import { columnsFor } from './stage/grid.js';
 import { drawStage, USUAL_PARTS } from './stage/stage.js';
+import { isStory, retell } from './story.js';
 import { tellWhy } from './why.js';
 
 /** @import { Diagnostic, Snapshot, Why } from '#core' */
@@ -43,7 +44,7 @@ export class Screen {
   /** Set by a page that has somewhere to show a node's views. @type {((node: number) => void) | undefined} */
   inspect;
   /** Gives a caption in the viewer's language. @type {(caption: string) => string} */
-  translate = (caption) => this.t.caption(caption);
+  translate = (caption) => (isStory(this.#player?.outline.title) ? retell(this.t, caption) : this.t.caption(caption));
   /** @type {Snapshot | undefined} */
   snapshot;
   /** The story of the selected commit. @type {Why | undefined} */

@@ -7,6 +7,7 @@ import inside from './messages/en/inside.json' with { type: 'json' };
 import narrator from './messages/en/narrator.json' with { type: 'json' };
 import page from './messages/en/page.json' with { type: 'json' };
 import stage from './messages/en/stage.json' with { type: 'json' };
+import story from './messages/en/story.json' with { type: 'json' };
 import teaching from './messages/en/teaching.json' with { type: 'json' };
 
 /** @typedef {Record<string, string>} Catalogue */
@@ -32,7 +33,17 @@ import teaching from './messages/en/teaching.json' with { type: 'json' };
  */
 
 /** @type {Catalogue} */
-export const ENGLISH = { ...stage, ...narrator, ...teaching, ...controls, ...page, ...check, ...inside, ...exercise };
+export const ENGLISH = {
+  ...stage,
+  ...narrator,
+  ...teaching,
+  ...controls,
+  ...page,
+  ...check,
+  ...inside,
+  ...exercise,
+  ...story,
+};
 
 /** @type {[string, number][]} */
 const TIME_UNITS = [

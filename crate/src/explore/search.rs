@@ -19,8 +19,8 @@ const QUIET: u64 = 100;
 /// How often a schedule that does not count is drawn again.
 const ATTEMPTS: usize = 6;
 /// After a violation, so many more schedules are searched for so many stories, to tell the shortest.
-const RIVAL_SCHEDULES: u64 = 60;
-const RIVAL_STORIES: usize = 5;
+const RIVAL_SCHEDULES: u64 = 200;
+const RIVAL_STORIES: usize = 12;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Tally {
@@ -92,19 +92,20 @@ impl Search {
 
     /// A captioned scenario whose last `expect` shows the damage, for a `Tally::violation`.
     pub fn story(&mut self, violation: u64) -> Option<String> {
-        let (mut best, mut stories) = (None::<Vec<Act>>, 0);
+        let (mut best, mut stories) = (None::<(usize, Vec<Act>)>, 0);
         for number in violation..violation + RIVAL_SCHEDULES {
             let Some(acts) = self.schedule(number, &mut Tally::default()) else { continue };
             let acts = story::shorten(&mut self.rig, &self.rules, acts);
-            if best.as_ref().is_none_or(|best| story::length(&acts) < story::length(best)) {
-                best = Some(acts);
+            let length = story::length(&mut self.rig, &self.rules, &acts);
+            if best.as_ref().is_none_or(|(shortest, _)| length < *shortest) {
+                best = Some((length, acts));
             }
             stories += 1;
             if stories == RIVAL_STORIES {
                 break;
             }
         }
-        story::tell(&mut self.rig, &self.rules, &best?)
+        story::tell(&mut self.rig, &self.rules, &best?.1)
     }
 
     /// Returns the schedule if it breaks the promise.

@@ -55,8 +55,10 @@ fn simpler(act: Act) -> [Act; 3] {
 }
 
 /// A story that needs exact timing is harder to follow than one with a statement more.
-pub fn length(acts: &[Act]) -> usize {
-    acts.iter().map(|act| if matches!(act, Act::Wait(_)) { 3 } else { 1 }).sum()
+pub fn length(rig: &mut Rig, rules: &Rules, acts: &[Act]) -> usize {
+    let weight = |act: &Act| if matches!(act, Act::Wait(_)) { 3 } else { 1 };
+    replay(rig, rules, acts)
+        .map_or(usize::MAX, |(trial, _)| trial.statements.iter().map(weight).sum())
 }
 
 pub fn tell(rig: &mut Rig, rules: &Rules, acts: &[Act]) -> Option<String> {

@@ -124,12 +124,27 @@ export class CheckPanel {
     return html`<span class="kept" title=${t('check.tried', { runs: t.number(runs) })}>${t('check.none')}</span>`;
   }
 
-  /** @param {string} label */
-  #cost(label) {
+  /** The first `count` of the median, the 99th percentile and the rate. @type {(label: string, count: number) => unknown} */
+  #cost(label, count) {
     const { t } = this.bench;
     const { cost, error } = this.#reports.get(label) ?? {};
-    if (!cost?.length) return html`<td colspan="3" class="muted">${error ?? (cost ? t('check.stuck') : '…')}</td>`;
-    return html`<td>${t.duration(cost[0], false)}</td><td>${t.duration(cost[1], false)}</td><td>${t.number(cost[2])}</td>`;
+    if (!cost?.length) {
+      const reason = count === 1 ? '–' : (error ?? t('check.stuck'));
+      return html`<td colspan=${count} class="figure muted">${cost || error ? reason : '…'}</td>`;
+    }
+    const figures = [t.duration(cost[0], false), t.duration(cost[1], false), t.number(cost[2])];
+    return figures.slice(0, count).map((figure) => html`<td class="figure">${figure}</td>`);
+  }
+
+  /** @type {(name: string, words: string[], figures: string[], rows: [string, unknown][]) => unknown} */
+  #table(name, words, figures, rows) {
+    const { t } = this.bench;
+    const heads = (/** @type {string[]} */ names, classes = '') =>
+      names.map((column) => html`<th scope="col" class=${classes}>${t(`check.${column}`)}</th>`);
+    return html`<div class="scroller" tabindex="0" role="region" aria-label=${name}><table>
+      <tr>${heads(['level', ...words])}${heads(figures, 'figure')}</tr>
+      ${rows.map(([label, cells]) => html`<tr><th scope="row">${label}</th>${cells}</tr>`)}
+    </table></div>`;
   }
 
   #choices() {
@@ -162,23 +177,31 @@ export class CheckPanel {
     }));
     const whole = lines.filter(({ medians }) => medians.length === LATENCIES.length);
     const { standby } = this.#cluster;
+    const verdicts = (/** @type {string} */ level) =>
+      PROMISES.map((promise) => html`<td data-cell="${level} ${promise}">${this.#verdict(level, promise)}</td>`);
+    const costs = t('check.costs', { clients: CLIENTS });
     render(
       html`<h2>${t('check.title')}</h2>
         ${this.#choices()}
-        <div class="scroller" tabindex="0" role="region" aria-label=${t('check.title')}><table>
-          <tr>${['level', ...PROMISES, 'median', 'p99', 'rate'].map((name) => html`<th scope="col">${t(`check.${name}`)}</th>`)}</tr>
-          ${this.#lines().map(
-            ({ label, quorum }) => html`<tr><th scope="row">${label}</th>
-              ${PROMISES.map((promise) => html`<td data-cell="${label} ${promise}">${quorum === undefined ? this.#verdict(label, promise) : nothing}</td>`)}
-              ${this.#cost(label)}</tr>`,
-          )}
-        </table></div>
+        ${this.#table(
+          t('check.title'),
+          PROMISES,
+          ['median'],
+          LEVELS.map((level) => [level, [verdicts(level), this.#cost(level, 1)]]),
+        )}
         <div class="bar">
           ${this.#running ? html`<progress aria-label=${t('check.progress')} max=${this.#jobCount} value=${done}></progress><button type="button" @click=${() => this.#stop()}>${t('check.cancel')}</button>` : nothing}
           ${!this.#running && done < this.#jobCount ? html`<button type="button" @click=${() => this.#start()}>${t('check.again')}</button>` : nothing}
           ${this.#left ? html`<button type="button" @click=${() => this.#back()}>${t('check.back')}</button>` : nothing}
         </div>
-        <p class="muted">${t('check.bounds', { runs: t.number(RUNS), clients: CLIENTS })}</p>
+        <p class="muted">${t('check.bounds', { runs: t.number(RUNS) })}</p>
+        <h2>${costs}</h2>
+        ${this.#table(
+          costs,
+          [],
+          ['median', 'p99', 'rate'],
+          lines.map(({ label }) => [label, this.#cost(label, 3)]),
+        )}
         ${standby && whole.length ? drawPlot(t, standby, whole) : nothing}`,
       this.element,
     );

@@ -25,10 +25,12 @@ const MOVES = 5000;
 const EXPECTS = /^\s*expect\s.*/gim;
 
 export class ExercisePanel {
-  element = document.createElement('div');
+  element = Object.assign(document.createElement('div'), { className: 'exercise' });
   /** @type {Task | undefined} */
   #task;
   #origin = '';
+  /** The caption that states the goal, or puts the question. */
+  #brief = '';
   /** @type {string[]} */
   #answers = [];
   /** Where all the marked lines are expects: the step that asks, and its choices. @type {{ step: number, choices: string[] } | undefined} */
@@ -63,14 +65,17 @@ export class ExercisePanel {
     [this.#task, this.#origin] = [new this.#engine.Task(text), origin];
     this.#answers = this.#engine.editableLines(text);
     bench.open(text, origin);
+    const steps = bench.scope.player?.outline.steps ?? [];
+    this.#brief = steps[0]?.caption ?? '';
     if (!this.#answers.every((line) => line.match(EXPECTS)))
       return void bench.scope.act((player) => player.playStep(1));
-    const asked = bench.scope.player?.outline.steps.find((step) => step.question)?.question?.choices ?? [];
+    const asked = steps.find((step) => step.question)?.question?.choices ?? [];
     // Until the student has answered, the expects and the later steps are not in the page at all.
     const ask = text.search(/^\s*ask\s/im);
     bench.open(text.slice(0, ask >= 0 ? ask : text.indexOf(this.#answers[0])).replace(EXPECTS, ''), origin);
     bench.scope.act((player) => {
       this.#prediction = { step: player.outline.step_count, choices: this.#answers.length === 1 ? asked : [] };
+      this.#brief = steps[this.#prediction.step - 1]?.caption ?? '';
       player.play();
     });
   }
@@ -134,12 +139,13 @@ export class ExercisePanel {
     const { t } = this.bench;
     // A prediction is made once.
     const isSpent = Boolean(this.#prediction && this.#attempt);
-    const lead = html`<p>${t(this.#prediction ? 'exercise.predict' : 'exercise.design')}</p>`;
+    const lead = html`<p class="lead">${t.caption(this.#brief)}</p>
+      <p class="muted">${t(this.#prediction ? 'exercise.predict' : 'exercise.design')}</p>`;
     if (this.#prediction?.choices.length) {
       const line = (/** @type {string} */ choice) =>
         this.#answers[0].replace(/=.*/, () => `= ${this.#engine.quote(choice)}`);
       const button = (/** @type {string} */ choice) =>
-        html`<button type="button" class="mono" ?disabled=${isSpent} @click=${() => this.#try([line(choice)])}>${choice}</button>`;
+        html`<button type="button" class="mono choice" ?disabled=${isSpent} @click=${() => this.#try([line(choice)])}>${choice}</button>`;
       return html`${lead}<div class="bar">${this.#prediction.choices.map(button)}</div>`;
     }
     const fields = (/** @type {Event} */ event) =>

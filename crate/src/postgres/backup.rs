@@ -10,7 +10,7 @@ use crate::scenario::format_lsn;
 use crate::view::Role;
 
 impl Server<'_> {
-    /// A copy of this server's data, as a standby starts from it. It has no slots.
+    /// A copy of this server's data, as a standby starts from it.
     pub fn base_backup(&mut self) -> DataDirectory {
         if self.node.data.was_primary {
             self.write_backup_records();
@@ -18,26 +18,10 @@ impl Server<'_> {
         let (data, end) = (&self.node.data, self.node.applied());
         let checkpoint =
             self.wal.last(Index::Checkpoints, data.branch, end).unwrap_or(data.checkpoint);
+        let history = data.history(self.own_timeline()).filter(|history| history.timeline > 1);
         DataDirectory {
-            branch: self.wal.locate(data.branch, end),
-            retained: segment_start(checkpoint.redo()),
-            inserted: end,
-            written: end,
-            flushed: end,
-            replayed: end,
-            checkpoint,
-            min_recovery: end,
-            was_primary: false,
-            clean: true,
-            copied: true,
-            standby_signal: true,
-            missing_segment: None,
-            histories: data
-                .history(self.own_timeline())
-                .filter(|h| h.timeline > 1)
-                .into_iter()
-                .collect(),
-            slots: Vec::new(),
+            histories: history.into_iter().collect(),
+            ..DataDirectory::copy(self.wal.locate(data.branch, end), checkpoint, end)
         }
     }
 
@@ -161,22 +145,11 @@ impl Cluster {
             })?;
         let missing = theirs.retained > segment_start(fork);
         let data = DataDirectory {
-            branch: self.wal.locate(theirs.branch, their_end),
             retained: segment_start(checkpoint.redo()).min(theirs.retained),
-            inserted: their_end,
-            written: their_end,
-            flushed: their_end,
-            replayed: their_end,
-            checkpoint,
-            min_recovery: their_end,
-            was_primary: false,
-            clean: true,
-            copied: true,
-            standby_signal: true,
             missing_segment: missing
                 .then(|| segment_name(their_history.timeline_at(fork), fork).into()),
             histories: theirs.histories.clone(),
-            slots: Vec::new(),
+            ..DataDirectory::copy(self.wal.locate(theirs.branch, their_end), checkpoint, their_end)
         };
         let rewinding = format!(
             "rewinding from last common checkpoint at {} on timeline {}",

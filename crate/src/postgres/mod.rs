@@ -50,7 +50,7 @@ use server::Server;
 use settings::Settings;
 use wal::Wal;
 
-use crate::kernel::{Kernel, NodeId, Sim, Time};
+use crate::kernel::{ClientId, Kernel, NodeId, Sim, Time};
 use crate::model::{Model, ModelEntry};
 use crate::scenario::{Command, Query, Refusal, Value, format_lsn};
 use crate::view::Workings;
@@ -92,11 +92,17 @@ impl Cluster {
     }
 
     fn node_id(&self, name: &str) -> Result<NodeId, String> {
-        let found = self.nodes.iter().position(|node| &*node.name == name);
-        found.ok_or_else(|| {
-            format!("{name} does not exist: the statement that declared it was refused")
-        })
+        self.nodes.iter().position(|node| &*node.name == name).ok_or_else(|| undeclared(name))
     }
+
+    fn client_id(&self, name: &str) -> Result<ClientId, String> {
+        self.clients.find(name).ok_or_else(|| undeclared(name))
+    }
+}
+
+/// The parser knows every name, so only a `try` can have left one without its node or client.
+fn undeclared(name: &str) -> String {
+    format!("{name} does not exist: the statement that declared it was refused")
 }
 
 impl Model for Cluster {

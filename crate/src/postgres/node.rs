@@ -149,6 +149,36 @@ impl Node {
 }
 
 impl DataDirectory {
+    /// That of a primary which has shut down with `checkpoint`.
+    pub fn new(checkpoint: Record) -> Self {
+        Self {
+            branch: 0,
+            retained: segment_start(checkpoint.redo()),
+            inserted: checkpoint.end,
+            written: checkpoint.end,
+            flushed: checkpoint.end,
+            replayed: 0,
+            checkpoint,
+            min_recovery: 0,
+            was_primary: true,
+            clean: true,
+            copied: false,
+            standby_signal: false,
+            missing_segment: None,
+            histories: Vec::new(),
+            slots: Vec::new(),
+        }
+    }
+
+    /// What a backup or a rewind leaves: a standby's, with the WAL from `checkpoint` to `end`, and
+    /// no slots.
+    pub fn copy(branch: BranchId, checkpoint: Record, end: Lsn) -> Self {
+        let mut data = Self { branch, replayed: end, min_recovery: end, ..Self::new(checkpoint) };
+        (data.was_primary, data.copied, data.standby_signal) = (false, true, true);
+        data.end_at(end);
+        data
+    }
+
     /// Makes the log end at `end`, all of it on disk.
     pub fn end_at(&mut self, end: Lsn) {
         (self.inserted, self.written, self.flushed) = (end, end, end);

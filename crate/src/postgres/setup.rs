@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::lsn::{AFTER_INITDB, bytes, segment_start};
+use super::lsn::{AFTER_INITDB, bytes};
 use super::node::{DataDirectory, Node, clean_application_name};
 use super::server_log::ServerLog;
 use super::settings::Number;
@@ -33,23 +33,7 @@ impl Cluster {
         }
         let start = AFTER_INITDB - bytes::SHUTDOWN_CHECKPOINT;
         let content = Content::Checkpoint { redo: start };
-        let data = DataDirectory {
-            branch: 0,
-            retained: segment_start(start),
-            inserted: AFTER_INITDB,
-            written: AFTER_INITDB,
-            flushed: AFTER_INITDB,
-            replayed: 0,
-            checkpoint: Record { start, end: AFTER_INITDB, time: 0, content },
-            min_recovery: 0,
-            was_primary: true,
-            clean: true,
-            copied: false,
-            standby_signal: false,
-            missing_segment: None,
-            histories: Vec::new(),
-            slots: Vec::new(),
-        };
+        let data = DataDirectory::new(Record { start, end: AFTER_INITDB, time: 0, content });
         self.add_node(name, data);
         Ok(())
     }

@@ -33,12 +33,6 @@ impl Cluster {
         }
     }
 
-    pub(super) fn client_id(&self, name: &str) -> Result<ClientId, String> {
-        let refused =
-            || format!("{name} does not exist: the statement that declared it was refused");
-        self.clients.find(name).ok_or_else(refused)
-    }
-
     fn place_client(&mut self, command: &Command) -> Result<(), Refusal> {
         let (name, node) = (command.text("NAME"), self.node_id(command.text("NODE"))?);
         let client = match self.clients.find(name) {

@@ -130,6 +130,14 @@ impl Node {
         matches!(self.role, Role::Primary | Role::Standby)
     }
 
+    /// What a postmaster that listens, but takes no connection, says to one.
+    pub fn turns_away(&self) -> Option<&'static str> {
+        match self.role {
+            Role::Stopping => Some("the database system is shutting down"),
+            _ => self.starting.then_some("the database system is starting up"),
+        }
+    }
+
     /// The end of what readers can see, but for commits that still hold their locks.
     pub fn applied(&self) -> Lsn {
         if self.data.was_primary { self.data.inserted } else { self.data.replayed }

@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use rpds::RedBlackTreeMap;
 
-use super::backend::BackendId;
+use super::backend::{Backend, BackendId, Stage};
 use super::clients::LastStatement;
 use super::event::Wakeup;
 use super::facts;
@@ -46,14 +46,15 @@ pub struct RowLocks {
 }
 
 impl Node {
-    fn lock_holder(&self, key: &[u8]) -> Option<&Statement> {
+    fn lock_holder(&self, key: &[u8]) -> Option<&Backend> {
         let backends = &self.memory.backends;
-        backends[*backends.locks.holders.get(key)? as BackendId].statement.as_deref()
+        Some(&backends[*backends.locks.holders.get(key)? as BackendId])
     }
 
     /// Whether the commit's backend still hides it from readers.
     pub fn hides(&self, commit: &Commit) -> bool {
-        self.lock_holder(&commit.key).is_some_and(|holder| holder.commit == Some(commit.number))
+        let holder = self.lock_holder(&commit.key).and_then(|holder| holder.statement.as_ref());
+        holder.is_some_and(|holder| holder.commit == Some(commit.number))
     }
 
     /// The commit whose row a new session reads.
@@ -67,18 +68,14 @@ impl Server<'_> {
     /// Begins a statement of `client`. Returns `false` if the connection is refused.
     fn connect(&mut self, client: ClientId, verb: &'static str) -> bool {
         self.clients.list[client].last = LastStatement::new(verb, self.now());
-        match self.node.role {
-            Role::Down => self.reject(client, Answer::Nothing, ""),
-            Role::Stopping => {
-                self.reject(client, Answer::Nothing, "the database system is shutting down");
-            }
-            _ => return true,
+        if !self.node.takes_connections() {
+            self.reject(client, Answer::Nothing, self.node.turns_away().unwrap_or_default());
         }
-        false
+        self.node.takes_connections()
     }
 
     fn reject(&mut self, client: ClientId, answer: Answer, message: &str) {
-        if self.node.role != Role::Down {
+        if !message.is_empty() {
             self.report(if answer == Answer::Failed { "ERROR" } else { "FATAL" }, message);
         }
         self.end_statement(client, answer, message);
@@ -136,7 +133,7 @@ impl Server<'_> {
         let (action, key, data) = (statement.action, &statement.key, &self.node.data);
         let newest = self.wal.versions(key, data.branch, data.inserted).next();
         let prepared = newest.filter(|newest| newest.action == Action::Prepare);
-        let holder = self.node.lock_holder(key).map(|holder| holder.action);
+        let holder = self.node.lock_holder(key).map(|holder| (holder.action(), holder.stage));
         let gid = || format!("prepared transaction with identifier \"{}\"", display_bytes(key));
         let outcome = match (action, holder, prepared) {
             (Action::Write | Action::Prepare, Some(_), _)
@@ -152,7 +149,9 @@ impl Server<'_> {
                 let end = if action == Action::Write { bytes::COMMIT } else { bytes::PREPARE };
                 Ok((row + end, statement.value.clone()))
             }
-            (_, Some(holder), _) if holder != Action::Write => Err(gid() + " is busy"),
+            // LockGXact passes over a transaction until its PREPARE is flushed (MarkAsPrepared).
+            (_, Some((Action::Prepare, Stage::Flushing)), _) => Err(gid() + " does not exist"),
+            (_, Some((holder, _)), _) if holder != Action::Write => Err(gid() + " is busy"),
             (_, _, Some(prepared)) => Ok((bytes::FINISH_PREPARED, prepared.value.clone())),
             _ => Err(gid() + " does not exist"),
         };

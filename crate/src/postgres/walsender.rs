@@ -96,10 +96,10 @@ impl Server<'_> {
     }
 
     fn accept(&mut self, connection: ConnectionId, standby: NodeId, application_name: Rc<str>) {
-        let refusal = match self.node.role {
-            Role::Down => Message::Refused,
-            Role::Stopping => Message::Error("FATAL:  the database system is shutting down".into()),
-            _ => match self.free_place() {
+        let refusal = match self.node.turns_away() {
+            Some(why) => Message::Error(format!("FATAL:  {why}").into()),
+            None if self.node.role == Role::Down => Message::Refused,
+            None => match self.free_place() {
                 Ok(place) => {
                     let announce_next_takeover = true;
                     let sender = WalSender {

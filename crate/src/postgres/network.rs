@@ -63,6 +63,13 @@ pub struct Packet {
     pub held: Option<Time>,
 }
 
+impl Packet {
+    /// Whether it stands for TCP's giving up on a peer that has lost power.
+    fn is_silent_close(&self) -> bool {
+        matches!(self.message, Message::Closed) && self.weight == Weight::Routine
+    }
+}
+
 /// One end of a connection, with what is on its way there.
 #[derive(Clone, Default)]
 pub struct End {
@@ -154,6 +161,14 @@ impl Network {
     pub fn is_flowing(&self, id: ConnectionId) -> bool {
         self.find(id).is_some_and(|at| {
             !self.is_blocked(at) && self.connections[at].ends.iter().all(|end| !end.closed)
+        })
+    }
+
+    /// Whether a cut, or the upstream's loss of power, leaves the standby's end without any answer.
+    pub fn is_silent(&self, id: ConnectionId) -> bool {
+        self.find(id).is_some_and(|at| {
+            let last = self.connections[at].ends[Side::Standby as usize].packets.back();
+            self.is_blocked(at) || last.is_some_and(Packet::is_silent_close)
         })
     }
 
@@ -323,7 +338,7 @@ impl Network {
         let end = &mut ends[to as usize];
         end.busy_until = 0;
         if abandoned && let Some(closing) = end.packets.pop_back() {
-            if closing.weight == Weight::Routine {
+            if closing.is_silent_close() {
                 end.busy_until = closing.sent + TCP_GIVES_UP;
             }
             end.packets.truncate(end.arrived);

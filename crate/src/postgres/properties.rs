@@ -5,7 +5,6 @@ use super::backend::{Backend, Stage};
 use super::node::Node;
 use super::syncrep::policy::sync_state;
 use super::syncrep::queue::Mode;
-use super::walreceiver::{ReceiverState, WalReceiver};
 use super::walsender::WalSender;
 use crate::kernel::{ClientId, NodeId};
 use crate::model::Witness;
@@ -20,10 +19,6 @@ impl Node {
 
     pub fn sync_state(&self, sender: &WalSender) -> &'static str {
         sync_state(self.settings.standby_names.as_deref(), &self.memory.senders, sender)
-    }
-
-    fn stream(&self) -> Option<&WalReceiver> {
-        self.memory.receiver.as_ref().filter(|receiver| receiver.state == ReceiverState::Streaming)
     }
 }
 
@@ -81,6 +76,8 @@ impl Cluster {
     fn node_property(&self, id: NodeId, query: &Query) -> Result<Value, String> {
         let (node, word) = (&self.nodes[id], query.text());
         let (data, syncrep) = (&node.data, &node.memory.syncrep);
+        let stream = (node.memory.receiver.as_ref())
+            .filter(|receiver| receiver.status(&self.network) == "streaming");
         Ok(match query.property.name() {
             "role" => node.role.word().into(),
             "value" if !node.takes_connections() => Value::None,
@@ -88,8 +85,8 @@ impl Cluster {
             "timeline" if node.role == Role::Primary => {
                 u64::from(self.wal.branches[data.branch].history.timeline).into()
             }
-            "timeline" => node.stream().map(|receiver| u64::from(receiver.timeline)).into(),
-            "streaming" => node.stream().is_some().into(),
+            "timeline" => stream.map(|receiver| u64::from(receiver.timeline)).into(),
+            "streaming" => stream.is_some().into(),
             "waiters" => Value::count(syncrep.waiters()),
             "senders" => Value::count(node.memory.senders.len()),
             "wal_status" if !node.takes_connections() => Value::None,

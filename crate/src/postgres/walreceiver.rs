@@ -8,7 +8,7 @@ use super::event::Alarm;
 use super::facts;
 use super::lsn::{Lsn, segment_start};
 use super::message::{Message, Reply};
-use super::network::{ConnectionId, Side, Weight};
+use super::network::{ConnectionId, Network, Side, Weight};
 use super::server::Server;
 use super::settings::Number;
 use super::timeline::{self, History, Timeline};
@@ -43,10 +43,27 @@ pub struct WalReceiver {
     pub caught_up: bool,
     /// Whether the startup process has asked for a reply that is not yet sent.
     pub reply_owed: bool,
+    /// Whether the upstream has let it in.
+    pub connected: bool,
     restarted: bool,
     pinged: bool,
     last_reply: Time,
     reported: [Lsn; 3],
+}
+
+impl WalReceiver {
+    /// Its `status` in `pg_stat_wal_receiver`. A real one says `streaming` from the moment that it
+    /// is connected and asked for WAL. Here that shows only where the try hangs, so that a standby
+    /// that is turned away does not flicker.
+    pub fn status(&self, network: &Network) -> &'static str {
+        match self.state {
+            ReceiverState::Streaming => "streaming",
+            ReceiverState::Waiting => "waiting",
+            ReceiverState::Stopping => "stopping",
+            _ if self.connected && network.is_silent(self.connection) => "streaming",
+            _ => "starting",
+        }
+    }
 }
 
 impl Server<'_> {
@@ -129,7 +146,7 @@ impl Server<'_> {
                 return Err(error);
             }
             Message::Identity { timeline: theirs, histories } => {
-                receiver.state = ReceiverState::Starting;
+                (receiver.state, receiver.connected) = (ReceiverState::Starting, true);
                 let (slot, held) = (receiver.slot.clone(), self.node.data.written);
                 self.fetch_histories(timeline..=theirs, &histories)?;
                 let start = Message::Start { timeline, from, held, slot };

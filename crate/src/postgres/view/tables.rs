@@ -111,7 +111,7 @@ impl Cluster {
 
     fn receiver_row(&self, node: &Node, receiver: &WalReceiver) -> Row {
         vec![
-            text(["starting", "starting", "streaming", "waiting"][receiver.state as usize]),
+            text(receiver.status(&self.network)),
             lsn(receiver.start),
             lsn(node.data.written),
             lsn(node.data.flushed),

@@ -129,7 +129,7 @@ impl Server<'_> {
         }
         self.assign_priorities();
         self.arm_sender_timers();
-        self.arm_receiver_timers();
+        self.reload_receiver();
         self.update_sync_standbys_defined();
         if self.node.role == Role::Standby {
             self.reload_recovery();

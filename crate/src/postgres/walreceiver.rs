@@ -47,7 +47,11 @@ pub struct WalReceiver {
     pub connected: bool,
     restarted: bool,
     pinged: bool,
-    last_reply: Time,
+    /// Whether a reload has come that it has yet to act on.
+    reloaded: bool,
+    /// What its timeout and its status interval count from.
+    silent_since: Time,
+    replied: Time,
     reported: [Lsn; 3],
 }
 
@@ -120,7 +124,8 @@ impl Server<'_> {
             else {
                 break;
             };
-            (receiver.last_heard, receiver.pinged) = (self.sim.now(), false);
+            let now = self.sim.now();
+            (receiver.last_heard, receiver.silent_since, receiver.pinged) = (now, now, false);
             if let Err(error) = self.take(packet.message) {
                 self.fail_receiver(&error);
             }
@@ -304,7 +309,7 @@ impl Server<'_> {
         let Some(receiver) = self.streaming_receiver() else { return };
         if receiver.reply_owed || (interval > 0 && receiver.reported[..2] != positions) {
             self.reply(false, Weight::Ordinary);
-        } else if interval > 0 && now >= receiver.last_reply + interval {
+        } else if interval > 0 && now >= receiver.replied + interval {
             self.reply(false, Weight::Routine);
         }
     }
@@ -315,7 +320,7 @@ impl Server<'_> {
         let (branch, positions) = (data.branch, [data.written, data.flushed, data.replayed]);
         let Some(receiver) = self.streaming_receiver() else { return };
         let before = std::mem::replace(&mut receiver.reported, positions);
-        (receiver.last_reply, receiver.reply_owed) = (now, false);
+        (receiver.replied, receiver.reply_owed) = (now, false);
         let (connection, upstream) = (receiver.connection, receiver.upstream);
         let news = |mode: usize| self.wal.commit_between(branch, before[mode], positions[mode]);
         let commit = (0..3).filter(|mode| before[*mode] < positions[*mode]).find_map(news);
@@ -325,13 +330,24 @@ impl Server<'_> {
         self.send(connection, Side::Upstream, reply, weight);
     }
 
-    pub fn arm_receiver_timers(&mut self) {
-        let interval = self.setting(Number::StatusInterval);
+    /// Any reload starts all its timers afresh, whatever has changed (WalRcvComputeNextWakeup).
+    pub fn reload_receiver(&mut self) {
+        if let Some(receiver) = &mut self.node.memory.receiver {
+            receiver.reloaded = true;
+        }
+        self.arm_receiver_timers();
+    }
+
+    fn arm_receiver_timers(&mut self) {
+        let (interval, now) = (self.setting(Number::StatusInterval), self.now());
         let timeout = self.setting(Number::WalReceiverTimeout);
         let Some(receiver) = self.streaming_receiver() else { return };
-        let status = (interval > 0).then(|| receiver.last_reply + interval);
+        if std::mem::take(&mut receiver.reloaded) {
+            (receiver.silent_since, receiver.replied, receiver.pinged) = (now, now, false);
+        }
+        let status = (interval > 0).then(|| receiver.replied + interval);
         let patience = if receiver.pinged { timeout } else { timeout / 2 };
-        let silence = (timeout > 0).then(|| receiver.last_heard + patience);
+        let silence = (timeout > 0).then(|| receiver.silent_since + patience);
         if let Some(due) = status.into_iter().chain(silence).min() {
             self.arm(Alarm::Receiver, due);
         }
@@ -340,7 +356,7 @@ impl Server<'_> {
     pub fn check_receiver_timers(&mut self) {
         let (timeout, now) = (self.setting(Number::WalReceiverTimeout), self.now());
         let Some(receiver) = self.streaming_receiver() else { return };
-        let (silence, upstream) = (now - receiver.last_heard, receiver.upstream);
+        let (silence, upstream) = (now - receiver.silent_since, receiver.upstream);
         if timeout > 0 && silence >= timeout {
             let line = "terminating walreceiver due to timeout";
             self.emit(facts::RECEIVER_TIMEOUT.at(self.id).peer(upstream).text(line).shown());

@@ -130,6 +130,12 @@ impl Generator {
 
     fn add_if_repeatable(&mut self, verb: &str, statement: String) -> Option<String> {
         let before = self.script.clone();
+        // A walreceiver that waits at a fork is restarted only if the reload lands inside a try.
+        let redirects = verb == "follow" || statement.contains("primary_slot_name");
+        if redirects && statement.split(' ').nth(1).is_some_and(|node| waits_at_fork(&before, node))
+        {
+            return None;
+        }
         if matches!(verb, "standby" | "rebuild") {
             // A real copy may not show a commit that was waiting, and its checkpoint may remove
             // WAL that a healthy standby is just reading.
@@ -190,6 +196,11 @@ fn clients_that_are(script: &Script, statuses: &[&str]) -> Vec<String> {
         statuses.iter().any(|wanted| status == Ok(Value::from(*wanted)))
     };
     script.clients().iter().filter(|client| has(client)).cloned().collect()
+}
+
+fn waits_at_fork(script: &Script, standby: &str) -> bool {
+    let idles = |node| script.ask(&format!("{node} state {standby}")) == Ok(Value::from("startup"));
+    script.nodes().iter().any(idles)
 }
 
 /// A quoted value of `synchronous_standby_names`, over some of `nodes`.

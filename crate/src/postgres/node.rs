@@ -130,6 +130,14 @@ impl Node {
         matches!(self.role, Role::Primary | Role::Standby)
     }
 
+    /// What a postmaster that listens, but takes no connection, says to one.
+    pub fn turns_away(&self) -> Option<&'static str> {
+        match self.role {
+            Role::Stopping => Some("the database system is shutting down"),
+            _ => self.starting.then_some("the database system is starting up"),
+        }
+    }
+
     /// The end of what readers can see, but for commits that still hold their locks.
     pub fn applied(&self) -> Lsn {
         if self.data.was_primary { self.data.inserted } else { self.data.replayed }
@@ -149,6 +157,36 @@ impl Node {
 }
 
 impl DataDirectory {
+    /// That of a primary which has shut down with `checkpoint`.
+    pub fn new(checkpoint: Record) -> Self {
+        Self {
+            branch: 0,
+            retained: segment_start(checkpoint.redo()),
+            inserted: checkpoint.end,
+            written: checkpoint.end,
+            flushed: checkpoint.end,
+            replayed: 0,
+            checkpoint,
+            min_recovery: 0,
+            was_primary: true,
+            clean: true,
+            copied: false,
+            standby_signal: false,
+            missing_segment: None,
+            histories: Vec::new(),
+            slots: Vec::new(),
+        }
+    }
+
+    /// What a backup or a rewind leaves: a standby's, with the WAL from `checkpoint` to `end`, and
+    /// no slots.
+    pub fn copy(branch: BranchId, checkpoint: Record, end: Lsn) -> Self {
+        let mut data = Self { branch, replayed: end, min_recovery: end, ..Self::new(checkpoint) };
+        (data.was_primary, data.copied, data.standby_signal) = (false, true, true);
+        data.end_at(end);
+        data
+    }
+
     /// Makes the log end at `end`, all of it on disk.
     pub fn end_at(&mut self, end: Lsn) {
         (self.inserted, self.written, self.flushed) = (end, end, end);

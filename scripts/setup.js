@@ -5,10 +5,11 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fail, has, output, putFirstOnPath, root, run } from './shell.js';
+import { fail, has, output, putFirstOnPath, root, run, succeeds } from './shell.js';
 
 export const TARGET = 'wasm32-unknown-unknown';
 const RUST = '1.96.0';
+const WASM_PACK = '0.14.0';
 const OLDEST_RUST = 88;
 const cache = path.join(process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'), 'walscope');
 
@@ -37,7 +38,12 @@ function fromCratesIo(crate, program, version) {
   const prefix = path.join(cache, `${program}-${version}`);
   if (!existsSync(path.join(prefix, 'bin', program))) {
     console.error(`Building ${crate} ${version}. This takes a few minutes, once.`);
-    run('cargo', 'install', crate, '--version', version, '--root', prefix);
+    // The newest dependencies may need a newer Rust, and a mirror may lack the locked ones.
+    const install = ['install', crate, '--version', version, '--root', prefix];
+    if (!succeeds('cargo', ...install, '--locked')) {
+      console.error('Trying again with the newest versions of its dependencies.');
+      run('cargo', ...install);
+    }
   }
   putFirstOnPath(path.join(prefix, 'bin'));
 }
@@ -77,7 +83,7 @@ function rust() {
     output('rustup', 'target', 'add', TARGET);
     if (serves()) return;
   }
-  const packages = [`rust=${RUST}`, `rust-std-${TARGET}=${RUST}`, 'wasm-pack', 'binaryen'];
+  const packages = [`rust=${RUST}`, `rust-std-${TARGET}=${RUST}`];
   if (!fromCondaForge('rust', 'cargo', packages)) {
     fail(
       `Rust 1.${OLDEST_RUST} or later with the ${TARGET} target is needed; install rustup from https://rustup.rs and try again`,
@@ -129,7 +135,9 @@ export function setUpPostgres() {
 
 export function setUpForTesting() {
   setUpForBuilding();
-  if (!has('wasm-pack')) fromCratesIo('wasm-pack', 'wasm-pack', '0.14.0');
+  if (!has('wasm-pack') && !fromCondaForge('wasm-pack', 'wasm-pack', [`wasm-pack=${WASM_PACK}`])) {
+    fromCratesIo('wasm-pack', 'wasm-pack', WASM_PACK);
+  }
   setUpChromium();
   setUpFirefox();
   setUpPostgres();

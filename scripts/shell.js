@@ -4,7 +4,15 @@ import { spawnSync } from 'node:child_process';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 
+/** @import { SpawnSyncReturns } from 'node:child_process' */
+
 export const root = fileURLToPath(new URL('..', import.meta.url));
+
+/** Output goes to stderr, because `npm pack` reads a package's name from stdout. @type {(command: string, args: string[]) => SpawnSyncReturns<Buffer>} */
+const spawnAloud = (command, args) => spawnSync(command, args, { cwd: root, stdio: ['ignore', 2, 2] });
+
+/** @type {(command: string, ...args: string[]) => boolean} */
+export const succeeds = (command, ...args) => spawnAloud(command, args).status === 0;
 
 /**
  * Runs a command in the checkout. If it fails, so does this process.
@@ -12,8 +20,7 @@ export const root = fileURLToPath(new URL('..', import.meta.url));
  * @param {...string} args
  */
 export function run(command, ...args) {
-  // Its output goes to stderr, because `npm pack` reads a package's name from stdout.
-  const { status, error } = spawnSync(command, args, { cwd: root, stdio: ['ignore', 2, 2] });
+  const { status, error } = spawnAloud(command, args);
   if (status !== 0) fail(`${[command, ...args].join(' ')} failed${error ? `: ${error.message}` : ''}`);
 }
 

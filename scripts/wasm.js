@@ -5,7 +5,7 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { transformSync } from 'esbuild';
 import { TARGET } from './setup.js';
-import { has, output, root, run } from './shell.js';
+import { output, root, run } from './shell.js';
 
 /** @type {(compiled: string, folder: string) => void} */
 function pack(compiled, folder) {
@@ -13,15 +13,9 @@ function pack(compiled, folder) {
   const last = statSync(built('packed.js'), { throwIfNoEntry: false });
   if (last && last.mtimeMs > statSync(compiled).mtimeMs) return;
 
+  // No wasm-opt: it shortens the module, but the result gzips worse, and that is what is shipped.
   const naming = ['--out-dir', built(''), '--out-name', 'core', '--omit-default-module-path'];
   run('wasm-bindgen', compiled, '--target', 'web', '--remove-name-section', '--remove-producers-section', ...naming);
-  if (has('wasm-opt')) {
-    const features = ['bulk-memory', 'nontrapping-float-to-int', 'sign-ext', 'reference-types', 'multivalue'];
-    const enabled = features.map((feature) => `--enable-${feature}`);
-    run('wasm-opt', '-Os', ...enabled, built('core_bg.wasm'), '-o', built('core_bg.wasm'));
-  } else {
-    console.error('wasm-opt is not on PATH, so the wasm is a little larger than it could be.');
-  }
 
   // The glue keeps its instance in module variables. Inside a function, each call has its own.
   const { code } = transformSync(readFileSync(built('core.js'), 'utf8'), { format: 'iife', globalName: 'glue' });

@@ -29,7 +29,8 @@ pub struct Load {
 #[derive(Clone, Default)]
 pub struct LoadStats {
     pub commits: u64,
-    buckets: Rc<Vec<u64>>,
+    /// How many fell in each, and the longest of them, so that a steady latency reads exactly.
+    buckets: Rc<Vec<(u64, Time)>>,
 }
 
 impl LoadStats {
@@ -37,19 +38,18 @@ impl LoadStats {
         let shift = (latency >> 5).max(1).ilog2();
         let bucket = (u64::from(shift) * 32 + (latency >> shift)) as usize;
         let buckets = Rc::make_mut(&mut self.buckets);
-        buckets.resize(buckets.len().max(bucket + 1), 0);
-        buckets[bucket] += 1;
+        buckets.resize(buckets.len().max(bucket + 1), (0, 0));
+        let (count, longest) = buckets[bucket];
+        buckets[bucket] = (count + 1, longest.max(latency));
         self.commits += 1;
     }
 
     pub fn percentile(&self, percent: u64) -> Option<Time> {
         let mut left = (self.commits * percent.min(100)).div_ceil(100).max(1);
-        let bucket = self.buckets.iter().position(|count| {
+        self.buckets.iter().find_map(|(count, longest)| {
             left = left.saturating_sub(*count);
-            left == 0
-        })? as u64;
-        let shift = (bucket / 32).saturating_sub(1);
-        Some(((bucket - shift * 32) << shift) + (1 << shift) / 2)
+            (left == 0).then_some(*longest)
+        })
     }
 }
 

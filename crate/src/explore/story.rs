@@ -171,7 +171,10 @@ fn ending(rig: &Rig, run: &Run, damage: Damage, head: &mut String) -> (String, S
                     "{reader} reads on {}, and commit {commit} is not there.",
                     setup.nodes[node]
                 ),
-                format!("read {reader} {}\nexpect {reader} result = none\n", key(commit - 1)),
+                format!(
+                    "read {reader} {}\nexpect {reader} status = ok\nexpect {reader} result = none\n",
+                    key(commit - 1)
+                ),
             )
         }
         Damage::Blocked(commit) => {

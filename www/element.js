@@ -119,6 +119,7 @@ export class WalScope extends HTMLElement {
       const response = await fetch(url).catch((error) => failure(error.message));
       return response.ok ? response.text() : failure(`HTTP ${response.status}`);
     }
+    if (this.#scope.hosted) return undefined;
     await parsed();
     return this.querySelector('script[type="text/plain"]')?.textContent ?? PLAYGROUND;
   }
@@ -127,7 +128,7 @@ export class WalScope extends HTMLElement {
     const load = ++this.#loads;
     try {
       const text = this.#text ?? (await this.#source());
-      if (load === this.#loads) this.#open(text);
+      if (load === this.#loads && text !== undefined) this.#open(text);
     } catch (error) {
       if (load === this.#loads) this.#scope.fail(/** @type {Error} */ (error).message);
     }

@@ -29,6 +29,8 @@ export class Scope extends EventTarget {
   visible = true;
   /** Whether a deck has said that its slide is not the present one. */
   offSlide = false;
+  /** Whether its page chooses the scenario, so that there is no need for a default. */
+  hosted = false;
   /** Why the last text could not be opened. @type {Diagnostic | undefined} */
   error;
   screen = new Screen(
@@ -105,14 +107,15 @@ export class Scope extends EventTarget {
    * Changes the player, draws the result, and keeps frames coming for as long as it is busy.
    * @template Result
    * @param {(player: Player) => Result} change
+   * @param {boolean} played whether it only moves the playhead on
    * @returns {Result | undefined}
    */
-  act(change) {
+  act(change, played = false) {
     const { player } = this;
     if (!player) return undefined;
     try {
       const result = change(player);
-      this.screen.draw(player);
+      this.screen.draw(player, played);
       this.dispatchEvent(new Event('frame'));
       if (player.busy && this.visible && !this.offSlide)
         this.#frame ||= requestAnimationFrame((now) => this.#tick(now));
@@ -129,7 +132,7 @@ export class Scope extends EventTarget {
   #tick(now) {
     const elapsed = Math.min(now - (this.#lastFrame ?? now), LONGEST_FRAME);
     [this.#frame, this.#lastFrame] = [0, now];
-    this.act((player) => player.advance(elapsed));
+    this.act((player) => player.advance(elapsed), true);
   }
 
   /** A trapped instance cannot be trusted. A new one takes up the text at the last frame drawn. @type {(text: string, playhead: number) => Promise<void>} */

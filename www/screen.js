@@ -64,6 +64,8 @@ export class Screen {
   #owner;
   #popup = new Popup(() => this.#afterMenu());
   #resume = false;
+  /** @type {unknown[] | undefined} */
+  #scene;
 
   /**
    * @param {Owner} owner
@@ -130,9 +132,17 @@ export class Screen {
     this.why = entry && player.simulation.why(entry.chip.number);
   }
 
-  /** @param {Player} player */
-  draw(player) {
+  /** Stays the same while only the motions of a snapshot go on. @type {(snapshot: Snapshot) => unknown} */
+  #sceneOf({ events, line, time, motions, moving }) {
+    const scene = [events, line, time, motions.length];
+    if (moving || scene.some((value, at) => value !== this.#scene?.[at])) this.#scene = moving ? undefined : scene;
+    return this.#scene;
+  }
+
+  /** `played` says that nothing has changed since the last drawing but the playhead. @param {Player} player */
+  draw(player, played = false) {
     const { t, aspect, selected, controls } = this;
+    if (!played) this.#scene = undefined;
     const [promoting, scroll] = [this.#promoting, this.#scroll];
     const rows = this.#toggled.get('rows') ?? this.usualParts.includes('rows');
     const snapshot = player.simulation.snapshot({ rows, columns: columnsFor(aspect), scroll, selected, promoting });
@@ -145,7 +155,7 @@ export class Screen {
     const budget = Number(/budget of (\d+) events/.exec(snapshot.failure?.message ?? '')?.[1]);
     const openMore = (/** @type {Event} */ event) => this.#openMore(/** @type {HTMLElement} */ (event.currentTarget));
     render(
-      html`<div class="picture">${drawStage(snapshot, { t, aspect, selected, parts: this.partsOf(snapshot), interactive: controls })}</div>
+      html`<div class="picture">${drawStage(snapshot, { t, aspect, selected, parts: this.partsOf(snapshot), interactive: controls, scene: this.#sceneOf(snapshot) })}</div>
         <div class="words">
           <p class="caption ${error ? 'unseen' : ''}" part="caption" aria-live="polite">${caption}</p>
           ${error ? html`<p class="error" role="alert">${error}</p>` : question({ t, player, guesses: this.#guesses, act })}

@@ -195,3 +195,26 @@ test('jumping into the middle of a wake-up draws what playing to it draws', asyn
   }, playhead);
   expect(await drawn()).toBe(played);
 });
+
+for (const lesson of ['three-queues', 'wrong-standby']) {
+  test(`while ${lesson} plays, each frame is the one that drawing it afresh gives`, async ({ page }) => {
+    await page.clock.install();
+    await openPage(page, `#lesson=${lesson}`);
+    await page.clock.pauseAt(Date.now() + 60_000);
+    await page.getByRole('combobox', { name: 'Speed' }).selectOption('4');
+    await page.locator('wal-scope').evaluate((element) => element.play());
+    const seen = new Set();
+    for (let round = 0; round < 60; round++) {
+      await page.clock.runFor(80);
+      const [played, fresh] = await page.locator('wal-scope').evaluate((element) => {
+        const picture = () => element.shadowRoot.querySelector('.stage').outerHTML;
+        const played = picture();
+        element.setAttribute('controls', '');
+        return [played, picture()];
+      });
+      expect(played).toBe(fresh);
+      seen.add(played);
+    }
+    expect(seen.size).toBeGreaterThan(25);
+  });
+}

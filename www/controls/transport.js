@@ -1,6 +1,7 @@
 // The play controls: step, play, scrub, speed and undo.
 
 import { html, nothing } from 'lit';
+import { guard } from 'lit/directives/guard.js';
 import { live } from 'lit/directives/live.js';
 
 /** @import { Snapshot } from '#core' */
@@ -34,7 +35,8 @@ export const iconButton = (t, name, press, disabled = false) =>
 export function transport({ t, player, snapshot, act, openMore }) {
   const { steps, step_count: count } = player.outline;
   const length = Math.max(player.outline.length, player.reach, 1);
-  const percent = (/** @type {number} */ at) => `${((100 * at) / length).toFixed(2)}%`;
+  // About a pixel: anything finer would only cost a layout in every frame.
+  const percent = (/** @type {number} */ at) => `${((100 * at) / length).toFixed(1)}%`;
   const value = (/** @type {Event} */ event) => Number(/** @type {HTMLInputElement} */ (event.target).value);
   const running = player.playing || player.seeking;
   const time = snapshot.time === undefined ? [] : [t.duration(snapshot.time, snapshot.ticks === true)];
@@ -42,20 +44,24 @@ export function transport({ t, player, snapshot, act, openMore }) {
     ...(player.seeking ? [t('transport.seeking')] : time),
     ...(count > 1 && !player.takenOver ? [t('transport.step', { step: snapshot.step, count })] : []),
   ].join(' · ');
+  // The input is invisible, and slow to move.
+  const grain = running ? 20 : 1;
   const edited = player.undoable.length + player.redoable.length > 0;
   return html`<div class="transport" role="group" aria-label=${t('transport.name')} part="controls">
-    ${iconButton(t, 'previous', () => act((p) => p.previous()))}
-    ${iconButton(t, running ? 'pause' : 'play', () => act((p) => (running ? p.stop() : p.play())))}
-    ${iconButton(t, 'next', () => act((p) => p.next()))}
+    ${guard([t, running], () => [
+      iconButton(t, 'previous', () => act((p) => p.previous())),
+      iconButton(t, running ? 'pause' : 'play', () => act((p) => (running ? p.stop() : p.play()))),
+      iconButton(t, 'next', () => act((p) => p.next())),
+    ])}
     <div class="scrubber">
       <svg aria-hidden="true">
         <line class="rail" x2="100%" y1="50%" y2="50%" />
         <line class="done" x2=${percent(snapshot.playhead)} y1="50%" y2="50%" />
-        ${steps.slice(0, 60).map(({ start }) => html`<svg overflow="visible" x=${percent(start)} y="50%"><circle class="stop" /></svg>`)}
+        ${guard([steps, length], () => steps.slice(0, 60).map(({ start }) => html`<svg overflow="visible" x=${percent(start)} y="50%"><circle class="stop" /></svg>`))}
         <circle class="thumb" cx=${percent(snapshot.playhead)} cy="50%" />
       </svg>
       <input type="range" min="0" max="1000" step="any" aria-label=${t('transport.position')} aria-valuetext=${running ? nothing : clock}
-        .value=${live(String(Math.round((1000 * snapshot.playhead) / length)))}
+        .value=${live(String(grain * Math.round((1000 * snapshot.playhead) / length / grain)))}
         @input=${(/** @type {Event} */ event) => act((p) => p.scrub((value(event) / 1000) * length))} />
     </div>
     <span class="clock">${clock}</span>
@@ -67,7 +73,7 @@ export function transport({ t, player, snapshot, act, openMore }) {
     ${edited ? iconButton(t, 'undo', () => act((p) => p.undo()), player.undoable.length === 0) : nothing}
     ${edited ? iconButton(t, 'redo', () => act((p) => p.redo()), player.redoable.length === 0) : nothing}
     <select aria-label=${t('transport.speed')} @change=${(/** @type {Event} */ event) => act((p) => Object.assign(p, { speed: value(event) }))}>
-      ${SPEEDS.map((speed) => html`<option value=${speed} ?selected=${speed === player.speed}>${speed}×</option>`)}
+      ${guard([player.speed], () => SPEEDS.map((speed) => html`<option value=${speed} ?selected=${speed === player.speed}>${speed}×</option>`))}
     </select>
     ${openMore ? iconButton(t, 'more', openMore) : nothing}
   </div>`;

@@ -25,12 +25,17 @@ export const remember = (name, value) =>
     return true;
   }) ?? false;
 
+/** @param {string} id */
+export function findWork(id) {
+  const work = /** @type {Work & { typed?: boolean } | undefined} */ (recall(`work.${id}`));
+  return typeof work?.text === 'string' ? work : undefined;
+}
+
 /** Newest first. Each has a key of its own, so two tabs do not overwrite each other. */
 export function savedWork() {
-  const keys = withStorage(() => Object.keys(localStorage)) ?? [];
-  const names = keys.filter((key) => key.startsWith(`${PREFIX}work.`)).map((key) => key.slice(PREFIX.length));
-  const works = names.map((name) => /** @type {Work & { typed?: boolean } | undefined} */ (recall(name)));
-  return works.flatMap((work) => (typeof work?.text === 'string' ? work : [])).sort((a, b) => b.saved - a.saved);
+  const [keys, start] = [withStorage(() => Object.keys(localStorage)) ?? [], `${PREFIX}work.`];
+  const ids = keys.filter((key) => key.startsWith(start)).map((key) => key.slice(start.length));
+  return ids.flatMap((id) => findWork(id) ?? []).sort((a, b) => b.saved - a.saved);
 }
 
 /** @param {string} id */

@@ -6,7 +6,7 @@ import { isDiagnostic } from '../scope.js';
 import { explain } from '../screen.js';
 import { goToPlace, sharedText } from './address.js';
 import { bakedCourse } from './exports/html.js';
-import { savedWork, saveWork } from './storage.js';
+import { findWork, saveWork } from './storage.js';
 
 /** @import { Diagnostic } from '#core' */
 /** @import { WalScope } from '../element.js' */
@@ -30,7 +30,7 @@ export class Workbench extends EventTarget {
   constructor(element) {
     super();
     this.element = element;
-    this.scope = scopeOf(element);
+    this.scope = Object.assign(scopeOf(element), { hosted: true });
     this.scope.addEventListener('frame', () => {
       const text = this.scope.player?.text;
       if (text === undefined || this.#played === undefined || text === this.#played) return;
@@ -55,7 +55,7 @@ export class Workbench extends EventTarget {
   /** @param {URLSearchParams} address */
   #textAt(address) {
     const [lesson, id, part] = ['lesson', 'work', 'part'].map((name) => address.get(name));
-    const work = id === null ? undefined : savedWork().find((saved) => saved.id === id);
+    const work = id === null ? undefined : findWork(id);
     this.#typed = work?.typed ?? false;
     if (address.has('s')) return sharedText(this.t, address);
     if (id !== null && !work) throw new Error(this.t('page.no_work'));

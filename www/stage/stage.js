@@ -1,4 +1,4 @@
-// The stage: one snapshot in, one SVG out. It keeps no state and uses no timers or transitions,
+// The stage: one snapshot in, one SVG out. It uses no timers or transitions,
 // so scrubbing, stills and exports need no code of their own.
 
 import { html, nothing } from 'lit';
@@ -9,6 +9,7 @@ import { layOut } from './layout.js';
 import { drawLink } from './links.js';
 import { drawMotion, drawPointer } from './motions.js';
 import { drawNode } from './nodes.js';
+import { resting, watched } from './resting.js';
 
 /** @import { Snapshot } from '#core' */
 /** @import { Wording } from '../wording.js' */
@@ -21,6 +22,7 @@ import { drawNode } from './nodes.js';
  * @property {number} aspect the stage's width over its height
  * @property {number} [selected] the commit that is marked everywhere
  * @property {boolean} [interactive]
+ * @property {unknown} [scene] the same value for frames that differ only in how far their motions have come
  * @property {boolean} [miniature] whether cards show no more than a name and a role
  */
 /** @typedef {Setting & { snapshot: Snapshot, layout: Layout }} View */
@@ -30,13 +32,13 @@ export const USUAL_PARTS = ['clients', 'queues', 'log', 'bytes'];
 /** @type {(snapshot: Snapshot, setting: Setting) => unknown} */
 export function drawStage(snapshot, setting) {
   const layout = layOut(snapshot, setting.parts, setting.aspect);
-  const view = { ...setting, snapshot, layout };
+  const view = { ...setting, snapshot: watched(snapshot), layout };
   const { nodes, links } = snapshot.scene;
   return html`<svg class="stage" viewBox="0 0 ${round(layout.width)} ${round(layout.height)}" role="group" aria-label=${setting.t('stage.name')}>
-    <g>${drawClients(view)}</g>
-    <g>${nodes.map((node, id) => drawNode(view, node, id))}</g>
-    <g>${links.map((link, index) => drawLink(view, link, index))}</g>
-    ${layout.grid ? drawGrid(view, layout.grid) : nothing}
+    <g>${resting(view, () => drawClients(view))}</g>
+    <g>${nodes.map((node, id) => resting(view, () => drawNode(view, node, id)))}</g>
+    <g>${links.map((link, index) => resting(view, () => drawLink(view, link, index)))}</g>
+    ${resting(view, () => (layout.grid ? drawGrid(view, layout.grid) : nothing))}
     <g class="overlay" aria-hidden="true">
       ${snapshot.pointers.map((pointer) => drawPointer(view, pointer))}
       ${snapshot.motions.map((motion) => drawMotion(view, motion))}

@@ -1,7 +1,7 @@
 // The two views of syncrep.c, checked against the run's own properties.
 
 import { runScenario } from '../../dist/index.js';
-import { expect, load, openPage, test } from './support.js';
+import { expect, load, node, openPage, test } from './support.js';
 
 const story = (names) => `primary pg1; standby pg2; standby pg3; standby pg4; client alice on pg1
   link pg1 pg3 latency 5ms; link pg1 pg4 latency 20ms; set pg1 synchronous_standby_names = '${names}'
@@ -53,3 +53,16 @@ for (const [names, waker, pick, verdict] of [
     await expect(page.locator('.heard tr').last().locator('td small').first()).toHaveText(`(${slowest})`);
   });
 }
+
+test('while a process is parked, the primary shows the flag that counts in place of its empty list', async ({
+  page,
+}) => {
+  for (const [step, words] of [
+    [2, 'empty list, flag still set'],
+    [3, 'empty list, flag clear'],
+    [5, 'nobody waits'],
+  ]) {
+    await openPage(page, `#lesson=stale-setting&step=${step}`);
+    await expect(node(page, 'pg1')).toContainText(words);
+  }
+});

@@ -32,6 +32,8 @@ pub struct PrimaryCard {
     /// How many standbys the policy needs, and how many it has.
     pub needed: u32,
     pub present: usize,
+    /// `SYNC_STANDBY_DEFINED`, while a parked process makes it matter more than the list.
+    pub defined: Option<bool>,
 }
 
 #[derive(Serialize, Tsify)]

@@ -97,13 +97,15 @@ export const primaryCard = {
 };
 
 /** @type {(view: View, card: PrimaryCard, id: number, box: Box) => unknown} */
-function drawNames(view, { names, needed, present, queues }, id, box) {
+function drawNames(view, { names, needed, present, queues, defined }, id, box) {
   const { t } = view;
   const y = centre(box).y;
-  const lack = present < needed ? t('names.short', { present, needed }) : '';
+  const short = present < needed ? t('names.short', { present, needed }) : '';
+  const lack = names && defined === false ? t('names.unflagged') : short;
   // Until the checkpointer has drained the queues, an empty list can still have waiters.
   const waiters = queues.some(({ chips, more }) => chips.length + more > 0);
-  const none = t(waiters ? 'names.emptied' : box.w < 340 ? 'names.none.short' : 'names.none');
+  const empty = waiters ? 'names.emptied' : box.w < 340 ? 'names.none.short' : 'names.none';
+  const none = t(defined === undefined ? empty : defined ? 'names.flag_set' : 'names.flag_clear');
   const room = box.w - 20 - (lack ? widthOf(lack, { size: 18 }) + 8 : 0);
   const size = clamp(Math.floor(room / (names.length * 0.605)), 15, 20);
   return button(view, 'names', id, t('names.button', { names: `${names || none} ${lack}`.trim() }), [

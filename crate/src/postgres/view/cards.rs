@@ -40,7 +40,7 @@ impl Cluster {
             notice: node.notice.clone(),
             rows: (focus.rows && node.role != Role::Down).then(|| self.rows(node)),
             card: match node.upstream {
-                None => Card::PostgresPrimary(self.primary_card(node, syncing)),
+                None => Card::PostgresPrimary(self.primary_card(id, syncing)),
                 Some(_) => Card::PostgresStandby(self.standby_card(id, syncing, now)),
             },
         }
@@ -64,7 +64,10 @@ impl Cluster {
         flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1).collect()
     }
 
-    fn primary_card(&self, node: &Node, syncing: Option<f64>) -> PrimaryCard {
+    fn primary_card(&self, id: NodeId, syncing: Option<f64>) -> PrimaryCard {
+        let node = &self.nodes[id];
+        let is_parked = node.checkpointer_held
+            || self.clients.list.iter().any(|session| session.node == id && session.hold.is_some());
         let (data, names) = (&node.data, node.settings.standby_names.as_deref());
         let modes = Mode::ALL.into_iter().filter(|_| has_queues(node) && node.role != Role::Down);
         PrimaryCard {
@@ -76,6 +79,7 @@ impl Cluster {
             queues: modes.map(|mode| self.queue_view(node, mode)).collect(),
             needed: names.map_or(0, |names| names.num_sync),
             present: names.map_or(0, |names| kept(names, &node.memory.senders).len()),
+            defined: is_parked.then_some(node.memory.syncrep.defined),
         }
     }
 

@@ -1,30 +1,81 @@
-import { expect, openPage, scenario, test } from './support.js';
+// "Check this cluster".
+
+import { writeFileSync } from 'node:fs';
+import { createEngine } from '../../www/engine.js';
+import { isStory, retell } from '../../www/story.js';
+import { createWording } from '../../www/wording.js';
+import { expect, fileUrl, openPage, scenario, test, violations } from './support.js';
 
 const cell = (page, name) => page.locator(`[data-cell="${name}"]`);
+const SLOW = { timeout: 60_000 };
 
-for (const workers of [true, false]) {
-  test(`a broken promise plays its story, ${workers ? 'from workers' : 'where workers are forbidden'}`, async ({
-    page,
-  }) => {
+for (const policy of ['worker-src blob:', "worker-src 'none'"]) {
+  test(`a broken promise plays its story, under ${policy}`, async ({ page }) => {
     test.slow();
-    let started = 0;
-    page.on('worker', () => started++);
-    if (!workers)
-      await page.addInitScript(() => {
-        window.Worker = class {
-          constructor() {
-            throw new DOMException('forbidden', 'SecurityError');
-          }
-        };
-      });
-    await openPage(page, '#lesson=check-one-standby');
+    const host = test.info().outputPath('host.html');
+    const meta = `<meta charset="utf-8"><meta http-equiv="Content-Security-Policy" content="${policy}">`;
+    writeFileSync(host, `<!doctype html>${meta}<body><script src="${fileUrl('dist/page.js')}"></script>`);
+    await page.addInitScript(() => {
+      const { postMessage } = Worker.prototype;
+      Worker.prototype.postMessage = function (job) {
+        this.addEventListener('message', () => Object.assign(window, { heardFromWorker: true }));
+        postMessage.call(this, job);
+      };
+    });
+    await page.goto(`${fileUrl(host)}#lesson=check-one-standby`);
+    await expect(cell(page, 'on durable')).toHaveText('none found', SLOW);
+    expect(await page.evaluate(() => 'heardFromWorker' in window)).toBe(policy.includes('blob'));
     const lesson = await scenario(page);
-    await expect(cell(page, 'on durable')).toHaveText('none found', { timeout: 60_000 });
-    expect(started > 0).toBe(workers);
     await cell(page, 'remote_write durable').getByRole('button').click();
     expect(await scenario(page)).toMatch(/powerloss pg2.*expect cluster lost = 1\n$/s);
-    await expect(page.locator('.plot polyline')).toHaveCount(5, { timeout: 60_000 });
+    await expect(page.locator('.plot polyline')).toHaveCount(5, SLOW);
     await page.getByRole('button', { name: 'Back to the cluster' }).click();
     expect(await scenario(page)).toBe(lesson);
   });
 }
+
+test('the check follows a pasted configuration and the rule of promotion, and can be cancelled', async ({ page }) => {
+  test.slow();
+  await openPage(page, '#lesson=one-commit');
+  await page.getByRole('button', { name: 'Script', exact: true }).click();
+  await page.locator('summary', { hasText: /config|\.conf/i }).click();
+  await page.locator('textarea[name="postgresql.conf"]').fill("synchronous_standby_names = 'ANY 1 (east, west)'");
+  await page.locator('form:has(textarea[name="postgresql.conf"]) button').click();
+  await page.getByRole('button', { name: 'Check', exact: true }).click();
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await expect(page.getByRole('progressbar')).toHaveCount(0);
+  await page.getByRole('button', { name: 'Check again' }).click();
+  await expect(cell(page, 'on durable')).toHaveText('▶ loses', SLOW);
+  await page.getByLabel('On failover, promote').selectOption('quorum');
+  await expect(cell(page, 'on durable')).toHaveText('none found', SLOW);
+  await expect(page.locator('.plot polyline')).toHaveCount(6, SLOW);
+  await expect(page.getByRole('heading', { name: /one-way latency to east/ })).toBeVisible();
+  await cell(page, 'local durable').getByRole('button').click();
+  expect(await violations(page)).toEqual([]);
+  expect(
+    await page.locator('.check .scroller').evaluateAll((all) => all.map((e) => e.scrollWidth - e.clientWidth)),
+  ).toEqual([0, 0]);
+});
+
+test('every sentence of the stories that the search tells has a translation', async () => {
+  const engine = await createEngine();
+  await import('../../dist/walscope.ko.js');
+  const t = createWording('ko', globalThis.walscopeTranslations.ko);
+  const cluster = new engine.Cluster(
+    "primary n1\nstandby n2\nstandby n3\nset n1 synchronous_standby_names = 'ANY 2 (*)'",
+  );
+  const captions = new Set();
+  for (const level of ['off', 'local', 'remote_write', 'on', 'remote_apply'])
+    for (const promise of ['durable', 'fresh-reads', 'available'])
+      for (const faults of ['crash', 'powerloss', 'cut,cancel', 'crash,stall', 'crash,pause']) {
+        const story = new engine.Explorer(cluster.text(level), promise, faults, 'any').work(300);
+        const outline = story && new engine.Simulation(story).outline();
+        if (story) expect(isStory(outline.title)).toBe(true);
+        for (const [, caption] of story?.matchAll(/^(?:say|title) '(.*)'$/gm) ?? [])
+          captions.add(caption.replaceAll("''", "'"));
+      }
+  expect(captions.size).toBeGreaterThan(20);
+  const english = /[a-z]{2,} [a-z]{2,}/;
+  expect([...captions].filter((caption) => english.test(retell(t, caption)))).toEqual([]);
+  expect(retell(t, 'Commit 1 is answered, flushed on n1 and n2.')).toContain('n1 및 n2');
+});

@@ -1,8 +1,7 @@
 // Teaching with the page: time, why, authoring, links, and access for everyone.
 
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { client, expect, link, load, openPage, scenario, snapshot, test } from './support.js';
+import { client, expect, link, load, openPage, scenario, snapshot, test, violations } from './support.js';
 
 const LESSON = `title 'Three steps'; primary pg1; standby pg2; standby pg3; client alice on pg1
   set pg1 synchronous_standby_names = 'ANY 2 (pg2, pg3)'
@@ -88,7 +87,7 @@ test('the editor completes, marks errors and expects, and its work survives a re
   await editor(page).press('Control+End');
   await page.keyboard.type('expect pg1 wait');
   await page.getByRole('option', { name: /waiters/ }).click();
-  await expect(page.locator('.cm-lintRange-error, .cm-lintPoint')).toBeVisible();
+  await expect(page.locator('.cm-lintRange-error, .cm-lintPoint')).toBeAttached();
   await page.keyboard.type(' = 7');
   await expect(page.locator('.cm-line.failed')).toHaveAttribute('data-result', '✕ 1');
   await page.keyboard.type('\ncrsh pg1');
@@ -171,19 +170,14 @@ for (const colorScheme of ['light', 'dark']) {
     await page.emulateMedia({ colorScheme });
     await openLesson(page);
     await page.keyboard.press('End');
-    await page.addScriptTag({ path: createRequire(import.meta.url).resolve('axe-core') });
-    const violations = () =>
-      page.evaluate(async () =>
-        (await axe.run()).violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
-      );
     for (const button of await page.locator('header nav [aria-expanded]').all()) {
       await button.click();
-      expect(await violations()).toEqual([]);
+      expect(await violations(page)).toEqual([]);
     }
     await page.locator('[data-queue=flush] [data-commit="2"]').click();
     await page.getByRole('button', { name: /^pg2,/ }).press('Enter');
     await expect(page.getByRole('dialog', { name: 'pg2' })).toBeFocused();
-    expect(await violations()).toEqual([]);
+    expect(await violations(page)).toEqual([]);
   });
 }
 

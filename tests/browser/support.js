@@ -1,6 +1,7 @@
 // What the browser tests share. Everything is opened from file://, as a double click would.
 
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { test as base, expect } from '@playwright/test';
@@ -93,3 +94,11 @@ export const overlaps = (page) =>
       ]);
     }),
   );
+
+/** What axe finds wrong with the page as it stands. */
+export async function violations(page) {
+  await page.addScriptTag({ path: createRequire(import.meta.url).resolve('axe-core') });
+  return page.evaluate(async () =>
+    (await axe.run()).violations.map(({ id, nodes }) => `${id}: ${nodes[0].html} ${nodes[0].failureSummary}`),
+  );
+}

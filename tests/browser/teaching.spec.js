@@ -1,7 +1,20 @@
 // The teaching models on the stage, and scenarios side by side.
 
 import { readFileSync } from 'node:fs';
-import { choose, client, expect, fileUrl, link, load, node, openPage, overlaps, scenario, test } from './support.js';
+import {
+  choose,
+  client,
+  expect,
+  fileUrl,
+  link,
+  load,
+  node,
+  openPage,
+  overlaps,
+  scenario,
+  test,
+  violations,
+} from './support.js';
 
 const element = (page) => page.locator('wal-scope');
 const showStep = (page, step) => element(page).evaluate((scope, step) => scope.setAttribute('step', step), step);
@@ -179,3 +192,25 @@ test.describe('side by side', () => {
     await expect(comparison(page).getByRole('alert')).toContainText('two to four scenarios, not 5');
   });
 });
+
+for (const colorScheme of ['light', 'dark']) {
+  test(`axe finds nothing in the ${colorScheme} teaching models, or in a comparison`, async ({ page }) => {
+    test.slow();
+    await page.emulateMedia({ colorScheme, reducedMotion: 'reduce' });
+    await openPage(page);
+    for (const model of ['async', 'wal-shipping', 'isr', 'raft']) {
+      await element(page).evaluate(
+        (scope, scenario) => Object.assign(scope, { scenario }) && undefined,
+        readFileSync(`www/comparisons/failover/${model}.scenario`, 'utf8'),
+      );
+      await showStep(page, 99);
+      expect(await violations(page), model).toEqual([]);
+    }
+    await page.goto(`${fileUrl('index.html')}#compare=failover`);
+    await expect(column(page, 'Raft')).toBeVisible();
+    expect(await violations(page)).toEqual([]);
+    await page.keyboard.press('End');
+    await expect(comparison(page).getByRole('table')).toBeVisible();
+    expect(await violations(page)).toEqual([]);
+  });
+}

@@ -4,7 +4,7 @@
 import { nothing, svg } from 'lit';
 import { shownSoFar } from './beats.js';
 import { centre, clamp, ease, round } from './geometry.js';
-import { GRID } from './layout.js';
+import { GRID, UPRIGHT } from './layout.js';
 import { chipText, fateClasses, hueClass, label, line, rect } from './shapes.js';
 import { fit, widthOf } from './text.js';
 
@@ -17,7 +17,7 @@ import { fit, widthOf } from './text.js';
 const STAGES = ['inserted', 'written', 'flushed', 'applied'];
 
 /** How many columns a stage of this shape shows. @param {number} aspect */
-export const columnsFor = (aspect) => (aspect < 1.35 ? 6 : 9);
+export const columnsFor = (aspect) => (aspect < UPRIGHT ? 6 : 9);
 
 /** @typedef {{ x: (column: number) => number, pitch: number, area: Box }} Axis */
 

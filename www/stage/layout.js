@@ -26,8 +26,8 @@ const CARD = { tall: 302, root: 142, follower: 116, compact: 48, rows: 58 };
 const TALL = { async: 196, 'wal-shipping': 196, raft: 256 };
 const BYTES = 92;
 export const GRID = { head: 30, foot: 32 };
-/** A stage narrower than this has its clients on top. */
-const UPRIGHT = 1.35;
+/** A stage narrower than this, as beside a panel or on a 4:3 screen, is larger with its clients on top. */
+export const UPRIGHT = 1.75;
 
 const WIDE = { client: 216, clientGap: 52, root: 400, link: 290, follower: 280 };
 const NARROW = { client: 200, clientGap: 20, root: 336, link: 132, follower: 210 };

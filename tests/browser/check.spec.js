@@ -79,3 +79,18 @@ test('every sentence of the stories that the search tells has a translation', as
   expect([...captions].filter((caption) => english.test(retell(t, caption)))).toEqual([]);
   expect(retell(t, 'Commit 1 is answered, flushed on n1 and n2.')).toContain('n1 및 n2');
 });
+
+test('a lesson opens the check for the steps that show it, and a story that it plays leaves it open', async ({
+  page,
+}) => {
+  test.slow();
+  await page.emulateMedia({ reducedMotion: 'reduce' });
+  await openPage(page, '#lesson=check-a-quorum');
+  await expect(page.getByRole('rowheader', { name: 'on, FIRST' })).toBeInViewport({ ratio: 1 });
+  await page.keyboard.press('PageDown');
+  await expect(page.locator('aside')).toBeHidden();
+  await page.keyboard.press('End');
+  await cell(page, 'on durable').getByRole('button').click(SLOW);
+  await expect(page.locator('.caption')).not.toContainText('Now promote');
+  await expect(page.getByRole('button', { name: 'Back to the cluster' })).toBeVisible();
+});

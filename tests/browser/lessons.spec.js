@@ -6,16 +6,26 @@ import { expect, openPage, overlaps, test } from './support.js';
 // With no motion, each press of the clicker goes straight to where its step comes to rest.
 test.use({ contextOptions: { reducedMotion: 'reduce' } });
 
-/** The caption's size, and the stage's words that are cut short or under 18 px. LSNs are small print. */
+/**
+ * The caption's size, and the figure's words that are cut short or under 18 px. LSNs are small print.
+ * The figure is the stage, or the check's tables in a step that shows those.
+ */
 const measure = (page) =>
   page.locator('wal-scope').evaluate(({ shadowRoot: root }) => {
     const caption = root.querySelector('.caption');
     const texts = [...root.querySelectorAll('.stage text')].filter(
       ({ textContent }) => !/^([0-9A-F]+\/[0-9A-F]+)?$/.test(textContent),
     );
-    const hard = texts.filter(
-      (text) => text.getAttribute('font-size') * text.getScreenCTM().a < 17.9 || text.textContent.endsWith('…'),
-    );
+    const cells = [...document.querySelectorAll('.check :is(th, td)')];
+    const { right } = document.querySelector('aside').getBoundingClientRect();
+    const hard = cells.length
+      ? cells.filter(
+          (cell) =>
+            Number.parseFloat(getComputedStyle(cell).fontSize) < 18 || cell.getBoundingClientRect().right > right,
+        )
+      : texts.filter(
+          (text) => text.getAttribute('font-size') * text.getScreenCTM().a < 17.9 || text.textContent.endsWith('…'),
+        );
     return {
       size: Number.parseFloat(getComputedStyle(caption).fontSize),
       // Letters reach a little beyond their line.

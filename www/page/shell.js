@@ -37,6 +37,9 @@ export class Shell {
   #stale = false;
   #works = savedWork();
 
+  /** The text whose present step shows the check. @type {string | undefined} */
+  #askedForCheck;
+
   /**
    * @param {Workbench} bench
    * @param {(files: Iterable<File>) => void} openFiles
@@ -62,14 +65,10 @@ export class Shell {
       this.show('views');
     };
     let selected = screen.selected;
-    let checking = false;
     bench.scope.addEventListener('frame', () => {
       if (screen.selected !== selected && screen.selected !== undefined && !this.header.hidden) this.show('commits');
       selected = screen.selected;
-      // A lesson opens the panel with `show check`.
-      const asked = screen.snapshot?.parts?.includes('check') ?? false;
-      if (asked && !checking && !this.header.hidden) this.show('check');
-      checking = asked;
+      this.#followLesson();
       this.#refresh();
     });
     bench.addEventListener('change', () => {
@@ -81,6 +80,18 @@ export class Shell {
     bench.scope.addEventListener('language', () => this.show(this.#open));
     const theme = recall('theme');
     if (theme === 'light' || theme === 'dark') this.setTheme(theme);
+  }
+
+  /** The check is open for as long as a lesson's steps say `show check`. */
+  #followLesson() {
+    const { screen, player } = this.bench.scope;
+    const asking = screen.snapshot?.parts?.includes('check') && !this.header.hidden ? player?.text : undefined;
+    const asked = this.#askedForCheck;
+    if (asking === asked) return;
+    this.#askedForCheck = asking;
+    if (asked === undefined && this.#open !== 'script') this.show('check');
+    // Under another text, such as a story that the check found, the panel stays.
+    else if (asked === player?.text && this.#open === 'check') this.show(undefined);
   }
 
   /** @param {string} theme */

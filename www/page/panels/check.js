@@ -63,7 +63,7 @@ export class CheckPanel {
     const quorum = this.#cluster?.quorum;
     const other =
       quorum === undefined ? [] : [{ label: `on, ${quorum ? 'FIRST' : 'ANY'}`, level: 'on', quorum: !quorum }];
-    return [...LEVELS.map((level) => ({ label: level, level, quorum: undefined })), ...other];
+    return LEVELS.flatMap((level) => [{ label: level, level, quorum: undefined }, ...(level === 'on' ? other : [])]);
   }
 
   async #start() {

@@ -9,7 +9,7 @@ const address = pathToFileURL(`${root}dist/walscope.html`).href;
 const browser = await chromium.launch({ executablePath: process.env.WALSCOPE_CHROMIUM });
 const page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
 const devTools = await page.context().newCDPSession(page);
-await devTools.send('Performance.enable', { timeDomain: 'threadTicks' });
+await devTools.send('Performance.enable');
 const metric = async (/** @type {string} */ wanted) =>
   (await devTools.send('Performance.getMetrics')).metrics.find(({ name }) => name === wanted)?.value ?? Number.NaN;
 
@@ -29,19 +29,28 @@ for (let round = 0; round < 7; round++) {
 }
 report('navigation to first frame', `${whole(median(starts))} ms`);
 
-/** The main thread's CPU for each frame, script, style, layout and paint included: the median of stretches of ten. @param {string} what */
+/** @typedef {{ name: string, pid: number, tid: number, ts: number, dur?: number, tdur?: number }} TraceEvent */
+
+/** All the main thread's CPU time from one frame to the next, over ten seconds of play. @param {string} what */
 async function frames(what) {
-  const costs = [];
-  for (let stretch = 0; stretch < 30; stretch++) {
-    const [before, asked] = [await metric('TaskDuration'), Number(await page.evaluate('asked'))];
-    await page.evaluate('afterFrames(10)');
-    const drawn = Number(await page.evaluate('asked')) - asked;
-    if (drawn > 0) costs.push((((await metric('TaskDuration')) - before) * 1000) / drawn);
+  await browser.startTracing(page, { categories: ['toplevel', 'devtools.timeline'] });
+  await page.waitForTimeout(10_000);
+  /** @type {TraceEvent[]} */
+  const events = JSON.parse((await browser.stopTracing()).toString()).traceEvents;
+  const drawn = events.filter(({ name }) => name === 'FireAnimationFrame').sort((a, b) => a.ts - b.ts);
+  const [{ pid, tid, ts: began }] = drawn;
+  const tasks = events.filter((e) => e.name === 'ThreadControllerImpl::RunTask' && e.pid === pid && e.tid === tid);
+  const costs = drawn.map(() => 0);
+  for (const { ts, dur = 0, tdur = 0 } of tasks) {
+    const frame = drawn.filter((start) => start.ts <= ts + dur).length - 1;
+    if (frame >= 0) costs[frame] += tdur / 1000;
   }
-  const rate = await page.evaluate(
-    '(async () => { const start = performance.now(); await afterFrames(120); return 12e4 / (performance.now() - start); })()',
+  const rate = ((drawn.length - 1) * 1e6) / (drawn[drawn.length - 1].ts - began);
+  const slow = costs.sort((a, b) => a - b)[Math.floor(costs.length * 0.95)];
+  report(
+    `main thread per frame, ${what}`,
+    `${median(costs).toFixed(1)} ms median, ${slow.toFixed(1)} ms p95, ${whole(rate)} frames/s`,
   );
-  report(`main thread per frame, ${what}`, `${median(costs).toFixed(1)} ms, ${whole(Number(rate))} frames/s`);
 }
 
 const element = "document.querySelector('wal-scope')";
@@ -83,4 +92,8 @@ for (let round = 0; round < 4; round++) {
   );
 }
 report('heap (and live instances) after 50, 100, 150 and 200 embeds', heaps.join(', '));
+
+await page.goto('about:blank');
+await page.evaluate('(function count(now) { document.body.textContent = now; requestAnimationFrame(count); })(0)');
+await frames('for scale: a page that only counts');
 await browser.close();

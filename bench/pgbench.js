@@ -1,7 +1,7 @@
 // The model's costs against pgbench on real servers, through the proxy of `verify`.
 
 import { walscope } from './native.js';
-import { cluster, report, whole } from './report.js';
+import { cluster, median, report, whole } from './report.js';
 
 /** @type {(model: number, real: number, show: (value: number) => string) => string} */
 const compare = (model, real, show) =>
@@ -12,12 +12,13 @@ report('model / pgbench', 'median in ms; p99 in ms; commits/s');
 for (const latency of ['5ms', '20ms']) {
   for (const clients of [1, 16]) {
     const command = `costs --levels remote_write,on,remote_apply --latency ${latency} --clients ${clients}`;
-    const real = walscope(cluster(2), `${command} --real`).rows;
+    const runs = [1, 2, 3].map(() => walscope(cluster(2), `${command} --real`).rows);
     for (const [at, model] of walscope(cluster(2), command).rows.entries()) {
+      const real = (/** @type {string} */ figure) => median(runs.map((rows) => rows[at][figure]));
       const figures = [
-        compare(model.median_us, real[at].median_us, millis),
-        compare(model.p99_us, real[at].p99_us, millis),
-        compare(model.per_second, real[at].per_second, whole),
+        compare(model.median_us, real('median_us'), millis),
+        compare(model.p99_us, real('p99_us'), millis),
+        compare(model.per_second, real('per_second'), whole),
       ];
       report(`${latency}, ${clients} clients, ${model.level}`, figures.join('; '));
     }

@@ -168,6 +168,31 @@ test("a reveal.js deck's own keys walk the steps and then leave the slide, both 
   await expect.poll(async () => (await place())[0]).toBe(2);
 });
 
+test("the manual's recipe steps a frame by a deck's fragments", async ({ page }) => {
+  const [, recipe] = /```js\n(Reveal\.on[^`]*)```/.exec(readFileSync('docs/embedding.md', 'utf8'));
+  const reveal = fileUrl('node_modules/reveal.js/dist/reveal');
+  await openHost(
+    page,
+    `<link rel="stylesheet" href="${reveal}.css"><script src="${reveal}.js"></script>
+    <div class="reveal"><div class="slides"><section>
+      <iframe width="960" height="540" src="${fileUrl('dist/walscope.html')}#lesson=cancel&embed"></iframe>
+      ${'<span class="fragment"></span>'.repeat(4)}
+    </section></div></div>
+    <script>Reveal.initialize(); ${recipe}</script>`,
+  );
+  const clock = page.frameLocator('iframe').locator('.clock');
+  await expect(clock).toContainText('step 1 of 5');
+  for (const [key, step] of [
+    ['PageDown', 2],
+    ['PageDown', 3],
+    ['PageUp', 2],
+    ['PageUp', 1],
+  ]) {
+    await page.keyboard.press(key);
+    await expect(clock).toContainText(`step ${step} of 5`);
+  }
+});
+
 test("the deck's PDF has a figure for every step", async ({ page }) => {
   test.slow();
   await page.goto(`${fileUrl('examples/lecture.html')}?print-pdf`);

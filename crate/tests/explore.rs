@@ -50,7 +50,12 @@ fn finds(cluster: &str, rules: &Rules, runs: u64, words: &[&str]) {
 
 #[test]
 fn asynchronous_replication_loses_a_commit() {
-    finds(&cluster(1, false, "", "on"), &Rules::default(), RUNS, &["promote pg2", "lost = 1"]);
+    finds(
+        &cluster(1, false, "", "on"),
+        &Rules::default(),
+        RUNS,
+        &["write alice a 1\n\nsay 'Commit 1 is answered", "promote pg2", "lost = 1"],
+    );
 }
 
 #[test]
@@ -61,7 +66,7 @@ fn any_1_loses_a_commit_on_the_wrong_standby() {
 #[test]
 fn a_cancel_loses_a_commit_at_on() {
     let rules = rules("durable", "cut,cancel", "any");
-    finds(&cluster(1, false, "pg2", "on"), &rules, RUNS, &["\ncancel ", "lost = 1"]);
+    finds(&cluster(1, false, "pg2", "on"), &rules, RUNS, &["\ncancel alice", "lost = 1"]);
 }
 
 #[test]
@@ -78,8 +83,13 @@ fn reads_are_stale_at_on_and_fresh_at_remote_apply() {
 
 #[test]
 fn a_restarted_standby_is_stale_even_at_remote_apply() {
-    let rules = rules("fresh-reads", "crash", "any");
-    finds(&cluster(1, false, "pg2", "remote_apply"), &rules, RUNS, &["start pg2", "result = none"]);
+    let rules = rules("fresh-reads", USUAL, "any");
+    finds(
+        &cluster(1, false, "pg2", "remote_apply"),
+        &rules,
+        RUNS,
+        &["crash pg2", "start pg2", "result = none"],
+    );
 }
 
 #[test]

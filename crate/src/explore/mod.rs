@@ -13,6 +13,7 @@ mod schedule;
 mod script;
 mod search;
 mod setup;
+mod shorten;
 mod shrink;
 mod story;
 mod trial;

@@ -9,6 +9,7 @@ use super::act::{Act, Rig};
 use super::rules::{Fault, Promise, Rules};
 use super::schedule::{self, Ending, draw};
 use super::setup::Setup;
+use super::shorten::{length, shorten};
 use super::story;
 use super::trial::Trial;
 use crate::kernel::Random;
@@ -95,8 +96,8 @@ impl Search {
         let (mut best, mut stories) = (None::<(usize, Vec<Act>)>, 0);
         for number in violation..violation + RIVAL_SCHEDULES {
             let Some(acts) = self.schedule(number, &mut Tally::default()) else { continue };
-            let acts = story::shorten(&mut self.rig, &self.rules, acts);
-            let length = story::length(&mut self.rig, &self.rules, &acts);
+            let acts = shorten(&mut self.rig, &self.rules, acts);
+            let length = length(&mut self.rig, &self.rules, &acts);
             if best.as_ref().is_none_or(|(shortest, _)| length < *shortest) {
                 best = Some((length, acts));
             }

@@ -1,65 +1,15 @@
-//! From a schedule that breaks a promise to a short scenario with captions.
+//! From a schedule that breaks a promise to a scenario with captions.
 
 use super::act::{Act, Rig, key};
 use super::rules::{Promise, Rules};
 use super::setup::{PRIMARY, Variant};
-use super::shrink::remove_while;
+use super::shorten::replay;
 use super::trial::{Damage, Trial};
-use crate::kernel::{CommitNumber, MS, SECOND};
+use crate::kernel::CommitNumber;
 use crate::scenario::quote;
 use crate::scenario::units::format_duration;
 use crate::session::Run;
 use crate::view::{Holding, Role, ToldView};
-
-fn replay<'a>(rig: &'a mut Rig, rules: &'a Rules, acts: &[Act]) -> Option<(Trial<'a>, Damage)> {
-    let mut trial = Trial::new(rig, rules);
-    for act in acts {
-        trial.play(*act);
-    }
-    trial.verdict().map(|damage| (trial, damage))
-}
-
-/// Removes and simplifies acts until none can be removed and none made simpler.
-pub fn shorten(rig: &mut Rig, rules: &Rules, mut acts: Vec<Act>) -> Vec<Act> {
-    let mut breaks = |acts: &[Act]| replay(rig, rules, acts).map(|(trial, _)| trial.schedule);
-    loop {
-        let before = acts.clone();
-        acts = remove_while(acts, |acts| breaks(acts).is_some());
-        // What was run has its waits joined.
-        acts = breaks(&acts).unwrap_or(acts);
-        for at in 0..acts.len() {
-            let original = acts[at];
-            for simpler in simpler(original).into_iter().chain([original]) {
-                acts[at] = simpler;
-                if simpler == original || breaks(&acts).is_some() {
-                    break;
-                }
-            }
-        }
-        if acts == before {
-            return acts;
-        }
-    }
-}
-
-/// What might do in place of `act`, the simplest first.
-fn simpler(act: Act) -> [Act; 3] {
-    match act {
-        Act::Wait(time) => {
-            let rounded = |unit| Act::Wait(time.next_multiple_of(unit));
-            [Act::Settle, rounded(SECOND), rounded(MS)]
-        }
-        Act::Write(writer, _) => [0, 1, 2].map(|other| Act::Write(other.min(writer), 0)),
-        _ => [act; 3],
-    }
-}
-
-/// A story that needs exact timing is harder to follow than one with a statement more.
-pub fn length(rig: &mut Rig, rules: &Rules, acts: &[Act]) -> usize {
-    let weight = |act: &Act| if matches!(act, Act::Wait(_)) { 3 } else { 1 };
-    replay(rig, rules, acts)
-        .map_or(usize::MAX, |(trial, _)| trial.statements.iter().map(weight).sum())
-}
 
 pub fn tell(rig: &mut Rig, rules: &Rules, acts: &[Act]) -> Option<String> {
     let (Trial { statements, .. }, damage) = replay(rig, rules, acts)?;
@@ -110,7 +60,14 @@ fn say(sentences: &str) -> String {
 fn caption(rig: &Rig, before: &Run, act: Act) -> String {
     let nodes = &rig.setup.nodes;
     match act {
-        Act::Write(writer, count) => format!("{} sends commit {}.", rig.writers[writer], count + 1),
+        Act::Write(writer, count) => {
+            let (name, commit) = (&rig.writers[writer], count + 1);
+            if (1..nodes.len()).any(|node| before.model.role(node) == Role::Primary) {
+                format!("{name} sends commit {commit} to {}, which still runs.", nodes[PRIMARY])
+            } else {
+                format!("{name} sends commit {commit}.")
+            }
+        }
         Act::Cancel(writer) => format!("The wait of {} is cancelled.", rig.writers[writer]),
         Act::Link(verb, a, b) => {
             let what = if verb == "cut" { "goes silent" } else { "is back" };

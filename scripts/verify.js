@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setUpForBuilding, setUpPostgres } from './setup.js';
-import { root, run } from './shell.js';
+import { root, succeeds } from './shell.js';
 
 const FOLDERS = ['www/lessons', 'www/comparisons', 'tests/cases'];
 
@@ -28,4 +28,6 @@ const jobs = hasJobs ? [] : ['--jobs', String(2 * os.availableParallelism())];
 
 setUpForBuilding();
 setUpPostgres();
-run('cargo', 'run', '--quiet', '--package', 'walscope', '--', 'verify', ...jobs, ...options, ...files);
+// It says itself what failed.
+const command = ['run', '--quiet', '--package', 'walscope', '--', 'verify', ...jobs, ...options, ...files];
+process.exitCode = succeeds('cargo', ...command) ? 0 : 1;

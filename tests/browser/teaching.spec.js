@@ -214,3 +214,10 @@ for (const colorScheme of ['light', 'dark']) {
     expect(await violations(page)).toEqual([]);
   });
 }
+
+test('on a phone, the words of a standby stay apart and whole', async ({ page }) => {
+  await page.setViewportSize({ width: 390, height: 844 });
+  await openPage(page, '#lesson=flush-boundary&step=3');
+  await expect(node(page, 'n2')).toContainText('streaming');
+  expect(await overlaps(page)).toEqual([]);
+});

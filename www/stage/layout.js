@@ -74,7 +74,8 @@ function arrange(arrangement, parts, aspect, model) {
   const { places } = arrangement;
   const { roots, children, depth } = forest(arrangement);
   const upright = aspect < UPRIGHT;
-  const size = depth > 1 || upright ? NARROW : WIDE;
+  const narrow = model === 'wal-shipping' ? { ...NARROW, follower: 260 } : NARROW;
+  const least = depth > 1 || upright ? narrow : WIDE;
   const compact = children.filter((below) => below.length === 0).length > (upright ? 5 : 3);
   const gap = compact ? 6 : GAP;
 
@@ -92,31 +93,35 @@ function arrange(arrangement, parts, aspect, model) {
   const clientHeight = clientCount > 5 ? 40 : clientCount > 4 ? 54 : 72;
   const perRow = upright ? 3 : 1;
   const clientsHeight = Math.ceil(clientCount / perRow) * (clientHeight + 6);
-  const [beside, above] = upright || !clientCount ? [0, clientsHeight] : [size.client + size.clientGap, 0];
+  const [beside, above] = upright || !clientCount ? [0, clientsHeight] : [least.client + least.clientGap, 0];
 
   const rowHeight = places.length > 5 ? 27 : places.length > 3 ? 34 : 42;
   const gridHeight = parts.has('log') ? GRID.head + places.length * rowHeight + GRID.foot : 0;
   const below = gridHeight ? gridHeight + GAP : 0;
   const neededHeight = 2 * GAP + above + Math.max(treesHeight, beside ? clientsHeight : 0) + below;
-  const neededWidth = 2 * MARGIN + beside + size.root + Math.max(depth, 1) * (size.link + size.follower);
+  const across = (/** @type {typeof WIDE} */ { root, link, follower }) =>
+    2 * MARGIN + beside + root + Math.max(depth, 1) * (link + follower);
   const width = Math.max(
-    neededWidth,
+    across(least),
     neededHeight * aspect,
     upright ? 0 : Math.min(USUAL.width, USUAL.height * aspect),
   );
   const height = Math.min(width / aspect, neededHeight * 1.5);
   const area = { y: GAP + above, h: height - 2 * GAP - above - below };
 
-  // Spare width goes to the links, and spare height between the cards.
-  const spare = width - neededWidth;
+  // Spare width widens narrow cards and then the links, and spare height goes between the cards.
+  const widened = clamp((width - across(least)) / Math.max(across(WIDE) - across(least), 1), 0, 1);
+  const widen = (/** @type {keyof typeof WIDE} */ part) => lerp(least[part], WIDE[part], widened);
+  const size = { ...least, root: widen('root'), link: widen('link'), follower: widen('follower') };
+  const spare = width - across(size);
   const link = size.link + Math.min(spare, 260) / Math.max(depth, 1);
   const left = MARGIN + (spare - Math.min(spare, 260)) / 2;
   /** @type {Box[]} */
   const nodes = [];
   /** @type {(ids: number[], x: number, top: number, room: number, isRoot: boolean) => void} */
   const place = (ids, x, top, room, isRoot) => {
-    const least = isRoot ? GAP : gap;
-    const extra = (room - stacked(ids.map(band), least)) / ids.length;
+    const apart = isRoot ? GAP : gap;
+    const extra = (room - stacked(ids.map(band), apart)) / ids.length;
     let y = top;
     for (const id of ids) {
       const [own, w] = [band(id) + extra, isRoot ? size.root : size.follower];
@@ -124,7 +129,7 @@ function arrange(arrangement, parts, aspect, model) {
       nodes[id] = { x, y: y + (own - h) / 2, w, h };
       const spread = Math.min(own, Math.max(h, band(id) + 60));
       place(children[id], x + w + link, y + (own - spread) / 2, spread, false);
-      y += own + least;
+      y += own + apart;
     }
   };
   place(roots, left + beside, area.y, area.h, true);

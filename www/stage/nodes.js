@@ -59,10 +59,11 @@ function drawOutage({ t, snapshot, layout }, { outage, notice }, id) {
   const box = layout.nodes[id];
   if (!outage || isCompact(box)) return nothing;
   const what = t(`outage.${outage.cause}`, {}, 'outage.crashed');
-  const text = t(isNow(snapshot, outage.age) ? 'outage.now' : 'outage.ago', {
+  const dated = t(isNow(snapshot, outage.age) ? 'outage.now' : 'outage.ago', {
     what,
     age: t.duration(outage.age, snapshot.ticks),
   });
+  const text = widthOf(dated, { size: 20 }) > box.w - 28 ? what : dated;
   // A follower's notice stands on its link.
   const words = snapshot.arrangement.places[id].upstream === undefined ? notice : undefined;
   const lines = words ? wrap(words, box.w - 32, { size: 18 }, 3) : [];

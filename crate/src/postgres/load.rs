@@ -89,7 +89,7 @@ impl Server<'_> {
         let size = bytes::CHANGED_ROW + bytes::COMMIT;
         let Some(record) = self.insert_or_panic(size, Content::Bulk) else { return };
         let (branch, level) = (self.node.data.branch, self.node.settings.synchronous_commit);
-        self.wal.add_bulk(branch, record);
+        self.wal.add_nameless_commit(branch, record);
         if level == Level::RemoteApply {
             self.wal.branches[branch].feedback_to = record.end;
         }

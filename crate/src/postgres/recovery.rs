@@ -32,6 +32,8 @@ pub struct Recovery {
     follows_latest: bool,
     pub paused: bool,
     pub promoting: bool,
+    /// Whether the new timeline has been announced, though it may yet wait for the disk.
+    has_selected: bool,
     pub replaying: Option<Replaying>,
     /// Whether the upstream has been told that all is replayed.
     idle_reported: bool,
@@ -334,10 +336,19 @@ impl Server<'_> {
 
     /// Nothing asks any other node: two can take the same number, and the old primary goes on.
     fn finish_promotion(&mut self) {
-        let target = self.node.memory.recovery.target.clone();
-        let Some(target) = target.filter(|_| !self.node.disk.stalled) else { return };
-        let data = &mut self.node.data;
+        let Some(target) = self.node.memory.recovery.target.clone() else { return };
+        let data = &self.node.data;
         let (timeline, switch_point) = (data.newest_timeline(target.timeline) + 1, data.replayed);
+        let line = format!("selected new timeline ID: {timeline}");
+        if !std::mem::replace(&mut self.node.memory.recovery.has_selected, true) {
+            self.log(&format!("redo done at {}", format_lsn(switch_point)));
+            self.log(&line);
+        }
+        // The first thing to be synced is the new timeline's first segment.
+        if self.node.disk.stalled {
+            return;
+        }
+        let data = &mut self.node.data;
         let own = &self.wal.branches[self.wal.locate(data.branch, switch_point)].history;
         // Once it has reached its target timeline, that is the parent, even with nothing replayed on it.
         let parent =
@@ -350,9 +361,6 @@ impl Server<'_> {
         let memory = &mut self.node.memory;
         (memory.in_recovery, memory.recovery) = (false, Recovery::default());
         memory.flusher = Flusher::new(self.sim.now());
-        let line = format!("selected new timeline ID: {timeline}");
-        self.log(&format!("redo done at {}", format_lsn(switch_point)));
-        self.log(&line);
         self.log("archive recovery complete");
         self.emit(facts::FORK.at(self.id).position(switch_point).text(line).shown());
         self.insert(bytes::END_OF_RECOVERY, Content::Bulk);

@@ -177,13 +177,19 @@ impl Wal {
         self.branches[branch].indexes[index as usize].push_back_mut(record);
     }
 
-    /// Notes nameless commits. A run of them is one cell.
+    /// Notes nameless work. A run of it is one cell.
     pub fn add_bulk(&mut self, branch: BranchId, record: Record) {
-        let [_, _, stamps, _, cells] = &mut self.branches[branch].indexes;
+        let cells = &mut self.branches[branch].indexes[Index::Cells as usize];
         match cells.get_mut(cells.len().wrapping_sub(1)) {
             Some(cell) if cell.content == Content::Bulk => cell.end = record.end,
             _ => cells.push_back_mut(record),
         }
+    }
+
+    /// Notes nameless work that ends in a commit, which is all that an apply delay holds.
+    pub fn add_nameless_commit(&mut self, branch: BranchId, record: Record) {
+        self.add_bulk(branch, record);
+        let stamps = &mut self.branches[branch].indexes[Index::Stamps as usize];
         let spacing = (self.longest_delay / 16).max(crate::kernel::MS);
         if self.longest_delay > 0 && stamps.last().is_none_or(|s| s.time + spacing <= record.time) {
             stamps.push_back_mut(record);

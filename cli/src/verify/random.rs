@@ -101,10 +101,16 @@ fn queries(script: &Script) -> Vec<String> {
 fn expect_as_is(script: &mut Script, query: &str) {
     let comparison = match script.ask(query) {
         Ok(Value::Number(1..)) if query.contains("_gap") => "> 0".into(),
+        // Reading a row can log its page, which the model leaves out and a stalled standby never takes.
+        Ok(_) if query.contains("_gap") && is_of_stalled(script, query) => return,
         Ok(value) => format!("= {}", value.to_source()),
         Err(_) => return,
     };
     add(script, &format!("expect {query} {comparison}"));
+}
+
+fn is_of_stalled(script: &Script, query: &str) -> bool {
+    query.rsplit(' ').next().is_some_and(|standby| script.is_stalled(standby))
 }
 
 struct Trial {

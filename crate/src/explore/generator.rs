@@ -2,6 +2,7 @@
 //! state that it meets, and the same seed always gives the same text.
 
 use super::moves::{MOVES, Move};
+use super::races::is_racy;
 use super::script::Script;
 use crate::kernel::{MS, Random, SECOND};
 use crate::scenario::units::format_duration;
@@ -130,10 +131,7 @@ impl Generator {
 
     fn add_if_repeatable(&mut self, verb: &str, statement: String) -> Option<String> {
         let before = self.script.clone();
-        // A walreceiver that waits at a fork is restarted only if the reload lands inside a try.
-        let redirects = verb == "follow" || statement.contains("primary_slot_name");
-        if redirects && statement.split(' ').nth(1).is_some_and(|node| waits_at_fork(&before, node))
-        {
+        if is_racy(&before, verb, &statement) {
             return None;
         }
         if matches!(verb, "standby" | "rebuild") {
@@ -196,11 +194,6 @@ fn clients_that_are(script: &Script, statuses: &[&str]) -> Vec<String> {
         statuses.iter().any(|wanted| status == Ok(Value::from(*wanted)))
     };
     script.clients().iter().filter(|client| has(client)).cloned().collect()
-}
-
-fn waits_at_fork(script: &Script, standby: &str) -> bool {
-    let idles = |node| script.ask(&format!("{node} state {standby}")) == Ok(Value::from("startup"));
-    script.nodes().iter().any(idles)
 }
 
 /// A quoted value of `synchronous_standby_names`, over some of `nodes`.

@@ -8,6 +8,7 @@ mod act;
 mod costs;
 mod generator;
 mod moves;
+mod races;
 mod rules;
 mod schedule;
 mod script;

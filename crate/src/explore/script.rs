@@ -93,6 +93,12 @@ impl Script {
         }
     }
 
+    /// A stall lasts until its `unstall`, whatever happens to the server.
+    pub fn is_stalled(&self, node: &str) -> bool {
+        let mut verbs = self.text.lines().filter_map(|line| line.strip_suffix(node));
+        verbs.rfind(|verb| matches!(*verb, "stall " | "unstall ")) == Some("stall ")
+    }
+
     fn parse(&self, statement: &str) -> Result<Scenario, Diagnostic> {
         scenario::parse(&[&self.declarations, statement].concat(), &[&DIALECT])
     }

@@ -257,10 +257,8 @@ export class Player {
 
   /** Plays what a gesture has started, or for a viewer who wants no motion shows how it ends. */
   playGesture() {
-    if (!this.still) return this.play();
-    if (!this.simulation.execute('settle')) this.text = this.simulation.text();
-    this.outline = this.#lookAhead();
-    this.finish();
+    if (this.still) this.finish();
+    else this.play();
   }
 
   /** @param {number} events */

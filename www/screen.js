@@ -170,7 +170,7 @@ export class Screen {
   /** A gesture. It is played at once; a refused one shows why and changes nothing. @param {string} statements */
   run(statements) {
     this.#owner.act((player) => {
-      const refusal = player.execute(statements);
+      const refusal = player.execute(player.simulation.withSettle(statements));
       if (refusal) return this.#popup.isOpen ? this.#popup.refuse(refusal.message) : this.warn(refusal.message);
       [this.#scroll, this.#warning.until, this.#resume] = [0, 0, false];
       this.#popup.close();

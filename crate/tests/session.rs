@@ -131,6 +131,27 @@ fn a_caption_goes_in_at_any_playhead_and_leaves_the_run_as_it_was() {
 }
 
 #[test]
+fn a_caption_goes_before_the_action_that_is_on_show() {
+    let mut session = session(&format!("{CLUSTER}; write alice a 1; settle; crash pg1"));
+    seek(&mut session, Target::Playhead(0));
+    assert!(session.text_with("say One").contains("say One\nwrite alice a 1\n"));
+    let rest = (session.outline().length * 1000.0) as u64;
+    seek(&mut session, Target::Playhead(rest - 1000));
+    assert!(session.text_with("say Two").contains("say Two\ncrash pg1"));
+    seek(&mut session, Target::Playhead(rest));
+    assert!(session.text_with("say Three").ends_with("say Three\n"));
+}
+
+#[test]
+fn a_gesture_is_followed_by_settle_only_where_that_shows_its_result() {
+    let idle = session(&format!("{CLUSTER}; wait 1s"));
+    assert_eq!(idle.with_settle("write alice a 1"), "write alice a 1\nsettle");
+    for alone in ["cut pg1 pg2", "load pg1 clients 2", "wait 1000d", "crsh pg1", "start pg1", ""] {
+        assert_eq!(idle.with_settle(alone), alone);
+    }
+}
+
+#[test]
 fn a_step_can_end_between_the_events_of_one_instant() {
     let mut session = session(&format!("{CLUSTER}; {LESSON}"));
     seek(&mut session, Target::StepEnd(1));

@@ -4,6 +4,9 @@ use super::cursor::Cursor;
 use super::{Move, Session, Target, parse};
 use crate::scenario::{Diagnostic, Scenario, Span, Statement, lines};
 
+/// How many moves `with_settle` may spend on finding out.
+const SETTLING_MOVES: u64 = 50_000;
+
 /// A gesture that has been tried on a copy of the run.
 pub(super) struct Trial {
     text: String,
@@ -37,6 +40,25 @@ impl Session {
         self.cursor = cursor;
         self.seek(Target::Playhead(self.cursor.rests_at()));
         Ok(())
+    }
+
+    /// `statements`, and then `settle` if they leave something under way that soon ends. Without it
+    /// the text, and so each export, would stop before the result that the viewer watched.
+    pub fn with_settle(&self, statements: &str) -> String {
+        let settling = format!("{}\nsettle", statements.trim_end());
+        let helps =
+            self.prepare(&settling).is_ok_and(|Trial { scenario, first, cursor, .. }| {
+                let (mut run, last) = (cursor.run, scenario.lines.len() - 1);
+                let takes_time =
+                    scenario.lines[first..last].iter().any(|l| l.statement.takes_time());
+                run.run_to(&scenario, if takes_time { first } else { last }, SETTLING_MOVES);
+                if first == last || run.next != last || run.model.is_settled().unwrap_or(true) {
+                    return false;
+                }
+                run.run_to(&scenario, last + 1, SETTLING_MOVES);
+                run.next > last && run.failure.is_none()
+            });
+        if helps { settling } else { statements.into() }
     }
 
     /// Why `execute` would refuse `statements`, if it would.
@@ -94,6 +116,12 @@ impl Session {
     /// `say` or an `expect` the run stays the same, since splitting a wait changes nothing.
     pub fn text_with(&self, statement: &str) -> String {
         let run = &self.cursor.run;
+        if let Some(line) = self.line_on_show().filter(|_| statement.starts_with("say ")) {
+            // A caption opens a step, so it goes before the action that it is to introduce.
+            let mut all: Vec<_> = lines(&self.text).collect();
+            all.splice(line - 1..line - 1, [statement, "\n"]);
+            return all.concat();
+        }
         let mut text = self.text_to_playhead() + statement + "\n";
         let Some(line) = self.scenario.lines.get(run.next) else { return text };
         let mut rest = self.kept_lines();
@@ -104,6 +132,14 @@ impl Session {
         }
         text.extend(lines(&self.text).skip(rest));
         text
+    }
+
+    /// The line of the action whose own happenings are on screen, if any.
+    fn line_on_show(&self) -> Option<usize> {
+        let Cursor { run, at, pause, .. } = &self.cursor;
+        let line = self.scenario.lines[self.scenario.setup..run.next].last()?;
+        let is_shown = !run.underway && self.playhead - at < *pause;
+        (is_shown && matches!(line.statement, Statement::Do(_))).then_some(line.span.line as usize)
     }
 
     /// How many lines of the text have run.

@@ -120,6 +120,12 @@ impl Simulation {
         to_js(&self.0.execute(statements).err())
     }
 
+    /// `statements`, and then `settle` if they leave something under way.
+    #[wasm_bindgen(js_name = withSettle)]
+    pub fn with_settle(&self, statements: &str) -> String {
+        self.0.with_settle(statements)
+    }
+
     /// Why `execute` would refuse, if it would.
     #[wasm_bindgen(unchecked_return_type = "Diagnostic | undefined")]
     pub fn check(&self, statements: &str) -> JsValue {

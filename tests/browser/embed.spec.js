@@ -168,6 +168,30 @@ test("a reveal.js deck's own keys walk the steps and then leave the slide, both 
   await expect.poll(async () => (await place())[0]).toBe(2);
 });
 
+test('a deck keeps up with an answer, and a reload keeps its step', async ({ page }) => {
+  const reveal = fileUrl('node_modules/reveal.js/dist/reveal');
+  await openHost(
+    page,
+    `<link rel="stylesheet" href="${reveal}.css"><script src="${reveal}.js"></script>
+    <div class="reveal"><div class="slides"><section>Title</section>
+      <section><p class="fragment">Look</p><wal-scope lesson="wrong-standby"></wal-scope></section>
+    </div></div><script>Reveal.initialize({ hash: true })</script>`,
+  );
+  const place = async () => [(await snapshot(page)).step, await page.evaluate(() => Reveal.getIndices().f)];
+  for (let press = 0; press < 5; press++) await page.keyboard.press('PageDown');
+  await expect.poll(place).toEqual([4, 3]);
+  await page.locator('.question').getByRole('button', { name: '1' }).click();
+  await expect.poll(place).toEqual([5, 4]);
+  await expect(page).toHaveURL(/#\/1\/0\/4$/);
+  await page.reload();
+  await page.locator('wal-scope').evaluate((element) => element.ready);
+  await expect.poll(place).toEqual([5, 4]);
+  await page.keyboard.press('PageDown');
+  await expect.poll(place).toEqual([6, 5]);
+  await page.getByRole('slider').fill('0');
+  await expect.poll(place).toEqual([1, 0]);
+});
+
 test("the manual's recipe steps a frame by a deck's fragments", async ({ page }) => {
   const [, recipe] = /```js\n(Reveal\.on[^`]*)```/.exec(readFileSync('docs/embedding.md', 'utf8'));
   const reveal = fileUrl('node_modules/reveal.js/dist/reveal');

@@ -60,6 +60,19 @@ test('the embed snippet gives the same scenario', async ({ page }) => {
   expect(await scenario(page)).toBe(TEXT);
 });
 
+test('an embed has every step unless asked, and the stills have the choices and the answer', async ({ page }) => {
+  await openPage(page, '#lesson=wrong-standby&step=6');
+  await page.getByRole('button', { name: 'Share', exact: true }).click();
+  const snippet = page.getByRole('textbox', { name: 'Embed', exact: true });
+  await expect(snippet).toHaveValue(/<wal-scope lesson="wrong-standby">/);
+  await page.getByRole('checkbox', { name: 'Start the embed at step 6' }).check();
+  await expect(snippet).toHaveValue(/<wal-scope lesson="wrong-standby" step="6">/);
+  const files = unzipSync(readFileSync(await exported(page, 'A still for each step')));
+  const still = (step) => new TextDecoder().decode(files[`step-0${step}.svg`]);
+  expect(still(4)).toMatch(/☐ 0\s☐ 1/);
+  expect(still(5)).toContain('The run says: cluster lost = 1');
+});
+
 test('a frame as SVG stands alone, and there is a still for each step', async ({ page }) => {
   await openShare(page);
   const files = unzipSync(readFileSync(await exported(page, 'A still for each step')));

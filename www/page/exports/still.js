@@ -2,6 +2,7 @@
 
 import { zipSync } from 'fflate';
 import { render } from 'lit';
+import { questionInWords } from '../../controls/question.js';
 import { Player } from '../../player.js';
 import { columnsFor } from '../../stage/grid.js';
 import { drawStage } from '../../stage/stage.js';
@@ -74,11 +75,12 @@ export class Camera {
   /** The player's present frame. */
   frame() {
     const rows = this.screen.partsOf(undefined).has('rows');
-    return this.shoot(this.player.simulation.snapshot({ rows, columns: columnsFor(SIZE.width / SIZE.stage) }));
+    const columns = columnsFor(SIZE.width / SIZE.stage);
+    return this.shoot(this.player.simulation.snapshot({ rows, columns }), this.player);
   }
 
   /** An SVG file, with every style written out as an attribute. @param {Snapshot} snapshot */
-  shoot(snapshot) {
+  shoot(snapshot, player = this.source) {
     const { width, height, stage } = SIZE;
     const { screen } = this;
     render(drawStage(snapshot, { t: screen.t, parts: screen.partsOf(snapshot), aspect: width / stage }), this.#studio);
@@ -98,7 +100,10 @@ export class Camera {
     }
     const { backgroundColor, color, fontFamily } = getComputedStyle(document.body);
     const caption = screen.captionOf(snapshot, false);
-    const lines = wrap(caption, width - 80, { size: 30 }, 3);
+    const question = player.takenOver || player.midStep ? '' : questionInWords(screen.t, player.outline, snapshot.step);
+    const wrapped = (/** @type {string} */ words, /** @type {number} */ most) =>
+      wrap(words, width - 80, { size: 30 }, most);
+    const lines = question ? [...wrapped(caption, 2), ...wrapped(question, 1)] : wrapped(caption, 3);
     const picture = element('svg', { viewBox: `0 0 ${width} ${height}`, width, height, lang: screen.t.language });
     picture.append(Object.assign(element('title', {}), { textContent: caption }));
     picture.append(element('rect', { width, height, fill: plain(backgroundColor) }));

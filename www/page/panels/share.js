@@ -20,6 +20,8 @@ export class SharePanel {
   /** @type {{ progress: number, abort: AbortController } | undefined} */
   #job;
   #status = '';
+  /** Whether an embed starts at the present step. In a deck it then skips those before. */
+  #fromHere = false;
 
   /** @param {Workbench} bench */
   constructor(bench) {
@@ -83,7 +85,12 @@ export class SharePanel {
     const { snapshot } = scope.screen;
     if (!snapshot) return void render(nothing, this.element);
     const page = location.href.replace(/#.*/, '');
-    const frame = `${page}${fragmentFor(text, lesson)}&embed${snapshot.step > 1 ? `&step=${snapshot.step}` : ''}`;
+    const step = this.#fromHere ? snapshot.step : 1;
+    const frame = `${page}${fragmentFor(text, lesson)}&embed${step > 1 ? `&step=${step}` : ''}`;
+    const toggle = () => {
+      this.#fromHere = !this.#fromHere;
+      this.update();
+    };
     const [job, course] = [this.#job, this.#course];
     /** @type {(name: string, extension: string, make: Export) => unknown} */
     const button = (name, extension, make) =>
@@ -91,8 +98,9 @@ export class SharePanel {
     render(
       html`${this.#copyable('link', page + fragmentFor(text, lesson, snapshot))}
         ${scope.engine?.editableLines(text).length ? this.#copyable('exercise', `${page}${fragmentFor(text, undefined)}&exercise`) : nothing}
-        ${this.#copyable('embed', embedSnippet(text, lesson, snapshot.step))}
+        ${this.#copyable('embed', embedSnippet(text, lesson, step))}
         ${this.#copyable('iframe', `<iframe src="${escapeHtml(frame)}" title="${escapeHtml(title)}" width="960" height="540"></iframe>`)}
+        ${snapshot.step > 1 ? html`<label><input type="checkbox" .checked=${this.#fromHere} @change=${toggle} />${t('share.from_here', snapshot)}</label>` : nothing}
         <h2>${t('export.title')}</h2>
         <div class="bar">
           ${button('html', 'html', () => bake([{ title, text }]))}

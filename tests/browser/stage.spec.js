@@ -218,3 +218,27 @@ for (const lesson of ['three-queues', 'wrong-standby']) {
     expect(seen.size).toBeGreaterThan(25);
   });
 }
+
+test('a row shows its visible value whole, beside or above the one that is hidden', async ({ page }) => {
+  await openPage(page);
+  await load(
+    page,
+    `primary pg1; standby pg2; client alice on pg1; show rows; write alice balance 100; settle
+    pause pg2; write alice balance 0; settle`,
+  );
+  await page.keyboard.press('End');
+  await expect(node(page, 'pg2').locator('.row text')).toHaveText(['balance = 100', '→ 0, hidden']);
+});
+
+test("a gesture's result is still there after going back and to the end", async ({ page }) => {
+  await openPage(page);
+  await load(
+    page,
+    "primary pg1; standby pg2; set pg1 synchronous_standby_names = pg2; client alice on pg1; say 'Commit'",
+  );
+  await client(page, 'alice').locator('.button:has(.quick)').click();
+  await expect(client(page, 'alice')).toContainText('committed', { timeout: 20_000 });
+  await page.keyboard.press('Home');
+  await page.keyboard.press('End');
+  await expect(client(page, 'alice')).toContainText('committed');
+});

@@ -98,17 +98,20 @@ function drawRows({ t }, { shown, more }, box) {
   const width = (box.w - 28) / across;
   const size = across > 2 ? 14 : across > 1 ? 16 : 20;
   const rows = shown.map(({ key, value, hidden }, index) => {
-    const [x, y] = [
-      box.x + 16 + Math.floor(index / 2) * width,
-      box.y + (shown.length > 1 ? 17 : 29) + (index % 2) * 24,
-    ];
-    const tail = hidden === undefined ? '' : t(across > 1 ? 'rows.hidden.short' : 'rows.hidden', { value: hidden });
-    const room = width - 6 - Math.min(widthOf(tail, { size }), width / 2);
-    const visible = fit(`${key} = ${value ?? '–'}`, room, { size });
-    const end = x + widthOf(visible, { size }) + 6;
+    const visible = `${key} = ${value ?? '–'}`;
+    const tails =
+      hidden === undefined ? [''] : ['rows.hidden', 'rows.hidden.short'].map((form) => t(form, { value: hidden }));
+    const fits = (/** @type {string} */ tail) => widthOf(`${visible} ${tail}`, { size }) <= width;
+    // What a reader would get comes first. A row alone has a second line for what is hidden.
+    const below = shown.length === 1 && hidden !== undefined && !fits(tails[0]);
+    const tail = below ? tails[0] : (tails.find(fits) ?? tails[tails.length - 1]);
+    const x = box.x + 16 + Math.floor(index / 2) * width;
+    const y = box.y + (shown.length > 1 || below ? 17 : 29) + (index % 2) * 24;
+    const kept = fit(visible, width - 6 - (below ? 0 : Math.min(widthOf(tail, { size }), width / 3)), { size });
+    const end = below ? x : x + widthOf(kept, { size }) + 6;
     return svg`<g class="row" data-key=${key}>
-      ${label(visible, x, y, { size, classes: 'strong' })}
-      ${tail ? label(tail, end, y, { size, classes: 'hidden-row wait', width: x + width - end }) : nothing}
+      ${label(kept, x, y, { size, classes: 'strong' })}
+      ${tail ? label(tail, end, below ? y + 24 : y, { size, classes: 'hidden-row wait', width: x + width - end }) : nothing}
     </g>`;
   });
   return [

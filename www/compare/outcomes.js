@@ -25,8 +25,10 @@ export function outcomeTable(t, columns, outlines) {
     const value = outcomes.findLast((outcome) => outcome.label === label)?.value ?? '–';
     return html`<td class=${value.length > 24 ? 'long' : ''}>${value}</td>`;
   };
+  // An outcome holds only for its set-up, which the first caption states.
+  const premise = (/** @type {Outline} */ { steps }) => t.caption(steps[0]?.caption ?? '');
   return html`<div class="outcomes" tabindex="0"><table>
-    <thead><tr><td></td>${columns.map((heading) => html`<th scope="col">${heading}</th>`)}</tr></thead>
+    <thead><tr><td></td>${columns.map((heading, at) => html`<th scope="col">${heading}<small>${premise(outlines[at])}</small></th>`)}</tr></thead>
     <tbody>
       ${labels.map((label) => html`<tr><th scope="row">${t.caption(label)}</th>${outlines.map((outline) => cell(label, outline))}</tr>`)}
     </tbody>

@@ -34,8 +34,12 @@ impl Task {
     pub fn fill(&self, given: &[&str]) -> Result<String, Diagnostic> {
         let (wanted, count) = (answers(&self.text).len(), given.len());
         if wanted != count {
+            let is_given = |fixed: &String| given.iter().any(|line| fixed_part(line) == *fixed);
+            let missing = answers(&self.text).into_iter().map(fixed_part).find(|f| !is_given(f));
+            let hint = missing.map(|fixed| format!("; mark the line that begins \"{fixed}\""));
             return Err(Span::START.error(format!(
-                "lines marked \"# edit\": the task has {wanted}, and the submission {count}"
+                "lines marked \"# edit\": the task has {wanted}, and the submission {count}{}",
+                hint.unwrap_or_default()
             )));
         }
         let (mut text, mut given) = (String::new(), given.iter());
@@ -106,6 +110,12 @@ mod tests {
         let text =
             "\u{feff}wait 1s#edit\r\nwait 2s\u{a0}#\u{a0}EDIT \r\n# edit\nwait 3s # edit later\n";
         assert_eq!(answers(text), ["wait 1s", "wait 2s"]);
+    }
+
+    #[test]
+    fn a_submission_without_its_mark_is_told_which_line_needs_it() {
+        let error = Task::read(CLUSTER).unwrap().fill(&[]).unwrap_err();
+        assert!(error.message.ends_with("begins \"set pg1 synchronous_commit\""), "{error:?}");
     }
 
     #[test]

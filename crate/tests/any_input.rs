@@ -184,6 +184,8 @@ fn mistakes_and_limits_are_named() {
         ("set pg1 synchronus_commit = on", "did you mean \"synchronous_commit\""),
         ("expect pg1 rol = primary", "did you mean \"role\""),
         ("show logg", "did you mean \"log\""),
+        ("wal_level = replica", "\"walscope import\" converts"),
+        ("max_wal_senders=10", "\"set NODE max_wal_senders = VALUE\""),
         (&nodes, "limit of 64 nodes"),
         ("load pg1 clients 10001", "limit of 10000 clients"),
         ("wait 9999d; wait 9999d", "limit of 10000d"),

@@ -225,6 +225,12 @@ impl Parser {
             if common.clone().any(|known| known == word) {
                 return span.error(format!("\"{word}\" cannot follow \"try\""));
             }
+            if lexer.symbol("=") {
+                return span.error(format!(
+                    "a setting is written \"set NODE {word} = VALUE\"; \
+                     \"walscope import\" converts a whole configuration file"
+                ));
+            }
             let hint = did_you_mean(word, verbs.iter().map(Verb::word).chain(common));
             let model = self.scenario.dialect.name;
             span.error(format!("unknown statement \"{word}\" in model {model}{hint}"))

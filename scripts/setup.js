@@ -5,7 +5,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { fail, has, output, putFirstOnPath, root, run, succeeds } from './shell.js';
+import { fail, has, output, putFirstOnPath, root, run } from './shell.js';
 
 export const TARGET = 'wasm32-unknown-unknown';
 const RUST = '1.96.0';
@@ -36,14 +36,13 @@ function fromCondaForge(name, program, packages) {
  */
 function fromCratesIo(crate, program, version) {
   const prefix = path.join(cache, `${program}-${version}`);
-  if (!existsSync(path.join(prefix, 'bin', program))) {
+  const isBuilt = () => existsSync(path.join(prefix, 'bin', program));
+  if (!isBuilt()) {
     console.error(`Building ${crate} ${version}. This takes a few minutes, once.`);
     // The newest dependencies may need a newer Rust, and a mirror may lack the locked ones.
-    const install = ['install', crate, '--version', version, '--root', prefix];
-    if (!succeeds('cargo', ...install, '--locked')) {
-      console.error('Trying again with the newest versions of its dependencies.');
-      run('cargo', ...install);
-    }
+    const install = ['install', '--quiet', crate, '--version', version, '--root', prefix];
+    output('cargo', ...install, '--locked');
+    if (!isBuilt()) run('cargo', ...install);
   }
   putFirstOnPath(path.join(prefix, 'bin'));
 }

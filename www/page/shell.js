@@ -117,6 +117,13 @@ export class Shell {
     this.draw();
   }
 
+  /** @type {(name: string, event: MouseEvent) => void} */
+  #toggle(name, { detail: clicks, currentTarget }) {
+    this.show(name === this.#open ? undefined : name);
+    // After a click, Space is for playing, and not for this button again.
+    if (clicks > 0) /** @type {HTMLElement} */ (currentTarget).blur();
+  }
+
   #refresh() {
     if (!this.#open) return;
     this.#stale = this.#timer !== 0;
@@ -169,7 +176,7 @@ export class Shell {
             .filter((name) => name !== 'exercise' || this.exercise.isSet)
             .map(
               (name) => html`<button type="button" aria-expanded=${name === this.#open}
-              @click=${() => this.show(name === this.#open ? undefined : name)}>${t(`panel.${name}`)}</button>`,
+              @click=${(/** @type {MouseEvent} */ event) => this.#toggle(name, event)}>${t(`panel.${name}`)}</button>`,
             )}
           ${languageMenu(t, this.bench.element)}
           <button type="button" aria-label=${t('page.theme')} title=${t('page.theme')} @click=${() => this.#toggleTheme()}>◐</button>

@@ -225,9 +225,10 @@ impl Parser {
             if common.clone().any(|known| known == word) {
                 return span.error(format!("\"{word}\" cannot follow \"try\""));
             }
-            if lexer.symbol("=") {
+            if word.contains('=') || lexer.symbol("=") {
+                let name = word.split('=').next().unwrap_or_default();
                 return span.error(format!(
-                    "a setting is written \"set NODE {word} = VALUE\"; \
+                    "a setting is written \"set NODE {name} = VALUE\"; \
                      \"walscope import\" converts a whole configuration file"
                 ));
             }

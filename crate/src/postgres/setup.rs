@@ -88,6 +88,9 @@ impl Cluster {
             node.data.end_at(checkpoint.end);
             (node.data.replayed, node.data.min_recovery) = (checkpoint.end, checkpoint.end);
             node.data.checkpoint = checkpoint;
+            for slot in &mut node.data.slots {
+                slot.restart_lsn = Some(checkpoint.redo());
+            }
         }
         for id in 0..self.nodes.len() {
             self.server(id).start();

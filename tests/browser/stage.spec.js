@@ -242,3 +242,16 @@ test("a gesture's result is still there after going back and to the end", async 
   await page.keyboard.press('End');
   await expect(client(page, 'alice')).toContainText('committed');
 });
+
+test('a node says how full its WAL volume is, and how late it replays', async ({ page }) => {
+  await openPage(page);
+  await load(
+    page,
+    `primary pg1; standby pg2; slot pg1 create old; disk pg1 capacity 256MB
+    set pg2 recovery_min_apply_delay = 30s; fill pg1 180MB; checkpoint pg1; settle`,
+  );
+  await page.keyboard.press('End');
+  // 180MB take twelve of the sixteen segments.
+  await expect(node(page, 'pg1').locator('.flag')).toHaveText('disk 75% full');
+  await expect(node(page, 'pg2').locator('.flag')).toHaveText('30 s delay');
+});

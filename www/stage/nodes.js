@@ -79,7 +79,9 @@ export function drawFlags({ t, snapshot }, node, box) {
   let right = box.x + box.w - 12;
   const size = box.h < 60 ? 14 : 18;
   return node.flags.map((flag) => {
-    const text = t(`flag.${flag}.${snapshot.model}`, {}, `flag.${flag}`);
+    const { delay, fullness } = node.figures;
+    const figures = { delay: t.duration(delay, false).replace('.0', ''), percent: Math.floor(fullness * 100) };
+    const text = t(`flag.${flag}.${snapshot.model}`, figures, `flag.${flag}`);
     const w = widthOf(text, { size }) + 18;
     right -= w + 4;
     if (right < box.x - 50) return nothing;

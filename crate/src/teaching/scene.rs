@@ -87,6 +87,7 @@ impl Teaching {
             },
             outage: node.outage.map(|(cause, since)| Outage { cause, age: now - since as f64 }),
             flags,
+            figures: Default::default(),
             notice: None,
             rows: focus.rows.then(|| recent_rows(node)),
             card: self.protocol.card(&self.cluster, id, now),

@@ -91,10 +91,20 @@ pub struct NodeView {
     pub outage: Option<Outage>,
     /// What is amiss, as words of the catalogue: `paused`, `stalled`, `isolated`, ...
     pub flags: Vec<&'static str>,
+    pub figures: FlagFigures,
     /// The server's own words for why it is stuck.
     pub notice: Option<Rc<str>>,
     pub rows: Option<Rows>,
     pub card: Card,
+}
+
+/// The numbers that some flags state.
+#[derive(Default, Serialize, Tsify)]
+pub struct FlagFigures {
+    /// `recovery_min_apply_delay`.
+    pub delay: f64,
+    /// How much of the WAL volume is in use, from 0 to 1.
+    pub fullness: f64,
 }
 
 #[derive(Serialize, Tsify)]

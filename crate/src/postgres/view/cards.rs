@@ -13,8 +13,8 @@ use crate::postgres::walreceiver::ReceiverState;
 use crate::postgres::walsender::SenderState;
 use crate::scenario::{Bytes, display_bytes};
 use crate::view::{
-    Card, Focus, MAX_CHIPS, MAX_ROWS, NodeView, Outage, PrimaryCard, QueueView, Role, RowView,
-    Rows, StandbyCard,
+    Card, FlagFigures, Focus, MAX_CHIPS, MAX_ROWS, NodeView, Outage, PrimaryCard, QueueView, Role,
+    RowView, Rows, StandbyCard,
 };
 
 /// How many of the newest commits are looked through for rows to show.
@@ -37,6 +37,12 @@ impl Cluster {
             hue: branch.hue,
             outage: (node.role == Role::Down).then_some(Outage { cause, age: now - since as f64 }),
             flags: self.flags(id),
+            figures: FlagFigures {
+                delay: node.settings[Number::ApplyDelay] as f64,
+                fullness: node.disk.capacity.map_or(0.0, |capacity| {
+                    (node.wal_size(node.data.inserted) as f64 / capacity.max(1) as f64).min(1.0)
+                }),
+            },
             notice: node.notice.clone(),
             rows: (focus.rows && node.role != Role::Down).then(|| self.rows(node)),
             card: match node.upstream {
@@ -60,6 +66,7 @@ impl Cluster {
             (delayed, "delayed"),
             (node.checkpointer_held, "checkpointer_held"),
             (isolated, "isolated"),
+            (node.disk.capacity.is_some(), "volume"),
         ];
         flags.into_iter().filter(|flag| flag.0).map(|flag| flag.1).collect()
     }

@@ -149,7 +149,9 @@ export class ExercisePanel {
       return html`${lead}<div class="bar">${this.#prediction.choices.map(button)}</div>`;
     }
     const fields = (/** @type {Event} */ event) =>
-      new FormData(/** @type {HTMLFormElement} */ (event.currentTarget)).getAll('line').map(String);
+      new FormData(/** @type {HTMLFormElement} */ (event.currentTarget))
+        .getAll('line')
+        .map((line) => String(line).replace(/[\r\n]+$/, ''));
     const submit = (/** @type {Event} */ event) => {
       event.preventDefault();
       this.#try(fields(event));
@@ -157,9 +159,15 @@ export class ExercisePanel {
     const keep = (/** @type {Event} */ event) => {
       this.#answers = fields(event);
     };
+    // A field wraps, but it holds one line.
+    const enter = (/** @type {KeyboardEvent} */ event) => {
+      if (event.key !== 'Enter' || event.isComposing) return;
+      event.preventDefault();
+      if (!isSpent) this.#try(fields(event));
+    };
     return html`${lead}
-      <form class="bar" @submit=${submit} @input=${keep}>
-        ${this.#answers.map((line, at) => html`<input class="mono line" name="line" .value=${live(line)} aria-label=${t('exercise.line', { number: at + 1 })} autocomplete="off" spellcheck="false" />`)}
+      <form class="bar" @submit=${submit} @input=${keep} @keydown=${enter}>
+        ${this.#answers.map((line, at) => html`<textarea class="line" name="line" rows="2" .value=${live(line)} aria-label=${t('exercise.line', { number: at + 1 })} autocomplete="off" spellcheck="false"></textarea>`)}
         <button class="main" ?disabled=${isSpent}>${t('exercise.try')}</button>
       </form>`;
   }

@@ -2,7 +2,7 @@
 
 use super::script::Script;
 use crate::scenario::Value;
-use crate::view::Role;
+use crate::view::{Focus, Role};
 
 pub fn is_racy(script: &Script, verb: &str, statement: &str) -> bool {
     let named: Vec<_> = statement.split(' ').skip(1).collect();
@@ -22,12 +22,21 @@ pub fn is_racy(script: &Script, verb: &str, statement: &str) -> bool {
         }
         // How much of a backlog is read before the sync hangs is up to the network.
         "heal" => followers.any(|node| script.is_stalled(node)),
+        // Between rival timelines of one number, the exact sizes of their records decide.
+        "follow" if are_rivals(script, &named) => true,
         // A walreceiver that waits at a fork is restarted only if the reload lands inside a try.
         _ if verb == "follow" || statement.contains("primary_slot_name") => {
             named.first().is_some_and(|node| waits_at_fork(script, node))
         }
         _ => false,
     }
+}
+
+fn are_rivals(script: &Script, names: &[&str]) -> bool {
+    let run = script.run();
+    let mut nodes = run.model.scene(run.now() as f64, &Focus::default()).nodes;
+    nodes.retain(|node| names.contains(&&*node.name));
+    matches!(&nodes[..], [a, b] if a.timeline == b.timeline && a.hue != b.hue)
 }
 
 fn waits_at_fork(script: &Script, standby: &str) -> bool {

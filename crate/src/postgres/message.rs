@@ -22,6 +22,8 @@ pub enum Message {
         slot: Option<Rc<str>>,
     },
     Reply(Reply),
+    /// It has read the end of a timeline.
+    CopyDone,
 
     // From a walsender.
     /// The upstream's timeline, and the history files that can be fetched from it.

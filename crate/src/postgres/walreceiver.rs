@@ -172,6 +172,7 @@ impl Server<'_> {
             Message::Keepalive { wants_reply: true } => self.reply(false, Weight::Routine),
             Message::EndOfTimeline { at, next, histories } => {
                 receiver.state = ReceiverState::Waiting;
+                self.send(connection, Side::Upstream, Message::CopyDone, Weight::Routine);
                 self.log_end_of_wal(timeline, at);
                 self.fetch_histories(timeline..=next, &histories)?;
             }

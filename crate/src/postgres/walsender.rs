@@ -55,6 +55,8 @@ pub struct WalSender {
     pub last_heard: Time,
     timeline: Timeline,
     cascading: bool,
+    /// It has sent the end of its timeline, and keeps its state until the standby answers.
+    done_sending: bool,
     pinged: bool,
     held: Lsn,
     message_bytes: u64,
@@ -89,6 +91,11 @@ impl Server<'_> {
                     }
                 }
                 (Message::Reply(reply), Some(at)) => self.hear(at, reply),
+                (Message::CopyDone, Some(at)) if self.node.role != Role::Stopping => {
+                    let sender = &mut self.node.memory.senders[at];
+                    (sender.state, sender.slot) = (SenderState::Startup, None);
+                    sender.done_sending = false;
+                }
                 (_, Some(at)) => self.end_sender(at),
                 (_, None) => self.network.close(self.sim, connection, Side::Upstream, false),
             }
@@ -206,9 +213,9 @@ impl Server<'_> {
 
     /// Mirrors XLogSendPhysical. Only flushed WAL is sent, and no reply is waited for.
     fn send_wal(&mut self, at: usize) {
-        let WalSender { state, timeline, connection, standby, held, .. } =
+        let WalSender { state, timeline, connection, standby, held, done_sending, .. } =
             self.node.memory.senders[at];
-        if state == SenderState::Startup {
+        if state == SenderState::Startup || done_sending {
             return;
         }
         let (data, now) = (&self.node.data, self.now());
@@ -265,7 +272,7 @@ impl Server<'_> {
     fn end_timeline(&mut self, at: usize, end: Lsn) {
         let (next, histories) = (self.own_timeline(), self.node.data.histories.clone());
         let sender = &mut self.node.memory.senders[at];
-        (sender.state, sender.slot) = (SenderState::Startup, None);
+        sender.done_sending = true;
         let (connection, message) =
             (sender.connection, Message::EndOfTimeline { at: end, next, histories });
         self.send(connection, Side::Standby, message, Weight::Handshake);

@@ -101,16 +101,21 @@ fn queries(script: &Script) -> Vec<String> {
 fn expect_as_is(script: &mut Script, query: &str) {
     let comparison = match script.ask(query) {
         Ok(Value::Number(1..)) if query.contains("_gap") => "> 0".into(),
-        // Reading a row can log its page, which the model leaves out and a stalled standby never takes.
-        Ok(_) if query.contains("_gap") && is_of_stalled(script, query) => return,
+        // Reading a row can log its page, which the model leaves out, and which a standby that is
+        // stalled or cut off never takes.
+        Ok(_) if query.contains("_gap") && is_out_of_reach(script, query) => return,
         Ok(value) => format!("= {}", value.to_source()),
         Err(_) => return,
     };
     add(script, &format!("expect {query} {comparison}"));
 }
 
-fn is_of_stalled(script: &Script, query: &str) -> bool {
-    query.rsplit(' ').next().is_some_and(|standby| script.is_stalled(standby))
+/// For a query of the form `NODE PROPERTY STANDBY`.
+fn is_out_of_reach(script: &Script, query: &str) -> bool {
+    let [node, _, standby] = query.split(' ').collect::<Vec<_>>()[..] else { return false };
+    // A `heal` that does something shows a cut.
+    let is_cut = script.clone().push_if_effective(&format!("heal {node} {standby}")) == Ok(true);
+    is_cut || script.is_stalled(standby)
 }
 
 struct Trial {

@@ -211,7 +211,9 @@ impl Server<'_> {
         if self.node.memory.flusher.sync.is_some() && !self.is_armed(Alarm::Synced) {
             self.begin_sync();
         }
-        if self.node.memory.in_recovery {
+        if self.node.memory.recovery.has_selected {
+            self.finish_promotion();
+        } else if self.node.memory.in_recovery {
             self.replay();
             self.continue_shutdown();
         } else if self.node.memory.flusher.async_lsn > self.node.data.written {

@@ -70,6 +70,8 @@ pub struct DataDirectory {
     pub checkpoint: Record,
     /// A standby that starts replays up to here before it takes reads.
     pub min_recovery: Lsn,
+    /// From here, WAL that it has replayed is hidden by a segment of another history.
+    pub overlaid_from: Option<Lsn>,
     /// Whether the last to run here was a primary, and whether it shut down.
     pub was_primary: bool,
     pub clean: bool,
@@ -166,6 +168,7 @@ impl DataDirectory {
             written: checkpoint.end,
             flushed: checkpoint.end,
             replayed: 0,
+            overlaid_from: None,
             checkpoint,
             min_recovery: 0,
             was_primary: true,

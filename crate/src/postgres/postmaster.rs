@@ -166,7 +166,8 @@ impl Server<'_> {
     /// Once the sessions have ended: the last checkpoint, and the walsenders' last round.
     pub fn continue_shutdown(&mut self) {
         let memory = &mut self.node.memory;
-        let syncing = memory.in_recovery && memory.flusher.sync.is_some();
+        let syncing =
+            memory.in_recovery && (memory.flusher.sync.is_some() || memory.recovery.has_selected);
         let busy = syncing || !memory.backends.is_empty();
         if self.node.role != Role::Stopping || memory.last_checkpoint_begun || busy {
             return;

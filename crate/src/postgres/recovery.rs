@@ -33,7 +33,7 @@ pub struct Recovery {
     pub paused: bool,
     pub promoting: bool,
     /// Whether the new timeline has been announced, though it may yet wait for the disk.
-    has_selected: bool,
+    pub has_selected: bool,
     pub replaying: Option<Replaying>,
     /// Whether the upstream has been told that all is replayed.
     idle_reported: bool,
@@ -80,14 +80,16 @@ impl Server<'_> {
             ));
         }
         // It reads the files of any timeline in the target's history, even past the switch point
-        // (XLogFileReadAnyTLI). So a crash is no way for a standby to get back behind a fork.
+        // (XLogFileReadAnyTLI). So a crash gets a standby back behind a fork only once the new
+        // timeline's segment has come, which is read in preference.
         let held = &self.wal.branches[data.branch].history;
         let usable = match target.end_of(held.timeline) {
             Some(_) => data.written,
             None => held.parting(&target).1.max(consistent),
         };
         let data = &mut self.node.data;
-        data.end_at(data.written.min(usable));
+        let overlaid = data.overlaid_from.take().map_or(Lsn::MAX, |from| from.max(consistent));
+        data.end_at(data.written.min(usable).min(overlaid));
         data.branch = self.wal.locate(data.branch, data.written);
         (data.replayed, data.min_recovery, data.was_primary) = (consistent, consistent, false);
         let follows_latest = self.node.settings.target_timeline == TargetTimeline::Latest;
@@ -335,10 +337,19 @@ impl Server<'_> {
     }
 
     /// Nothing asks any other node: two can take the same number, and the old primary goes on.
-    fn finish_promotion(&mut self) {
+    pub fn finish_promotion(&mut self) {
         let Some(target) = self.node.memory.recovery.target.clone() else { return };
         let data = &self.node.data;
         let (timeline, switch_point) = (data.newest_timeline(target.timeline) + 1, data.replayed);
+        if data.overlaid_from.is_some() {
+            // It reads its last record once more, and finds the other history's bytes there.
+            let at = format_lsn(switch_point);
+            let line = format!("record with incorrect prev-link at {at}");
+            self.log(&format!("redo done at {at}"));
+            self.report("PANIC", &line);
+            self.die("failed", "terminating connection because of crash of another server process");
+            return self.node.notice = Some(line.into());
+        }
         let line = format!("selected new timeline ID: {timeline}");
         if !std::mem::replace(&mut self.node.memory.recovery.has_selected, true) {
             self.log(&format!("redo done at {}", format_lsn(switch_point)));
@@ -357,13 +368,18 @@ impl Server<'_> {
         data.add_history(history.clone());
         data.branch = self.wal.fork(data.branch, switch_point, Some(history));
         (data.was_primary, data.standby_signal) = (true, false);
-        (self.node.role, self.node.upstream, self.node.notice) = (Role::Primary, None, None);
+        (self.node.upstream, self.node.notice) = (None, None);
         let memory = &mut self.node.memory;
         (memory.in_recovery, memory.recovery) = (false, Recovery::default());
         memory.flusher = Flusher::new(self.sim.now());
         self.log("archive recovery complete");
         self.emit(facts::FORK.at(self.id).position(switch_point).text(line).shown());
         self.insert(bytes::END_OF_RECOVERY, Content::Bulk);
+        // A shutdown that came too late to stop the promotion now stops the new primary.
+        if self.node.role == Role::Stopping {
+            return self.continue_shutdown();
+        }
+        self.node.role = Role::Primary;
         self.open_for_writes();
         self.begin_checkpoint("force");
     }

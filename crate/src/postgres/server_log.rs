@@ -27,7 +27,8 @@ pub struct ServerLog {
 impl ServerLog {
     pub fn write(&mut self, time: Time, severity: &'static str, text: &str) {
         let mut recent = (0..self.lines.len()).rev().take(RECENT);
-        match recent.find(|at| &*self.lines[*at].text == text) {
+        let is_same = |line: &LogLine| line.severity == severity && &*line.text == text;
+        match recent.find(|at| is_same(&self.lines[*at])) {
             Some(at) => {
                 let line = &mut self.lines[at];
                 (line.time, line.repeats) = (time, line.repeats + 1);

@@ -243,7 +243,13 @@ impl Server<'_> {
     fn write_wal(&mut self, branch: BranchId, to: Lsn, last: bool) -> Result<(), String> {
         let (data, room) = (&self.node.data, self.node.room_ends());
         let (written, news) = (data.written, to > data.written);
-        if news && self.wal.parting(data.branch, branch) < written {
+        let parting = self.wal.parting(data.branch, branch);
+        let is_new_file = self.wal.timeline(branch, to) != self.wal.timeline(data.branch, written);
+        if parting < written.min(to) && (news || is_new_file) {
+            let from = parting.max(segment_start(data.replayed));
+            self.node.data.overlaid_from = Some(from);
+        }
+        if news && parting < written {
             // A rival timeline with the same number, or it has replayed past the fork: the bytes do
             // not chain onto its own.
             let line = format!("record with incorrect prev-link at {}", format_lsn(written));

@@ -6,6 +6,7 @@ use super::event::Alarm;
 use super::facts;
 use super::flush::{FlushWaiter, Flusher};
 use super::lsn::{self, SEGMENT, bytes};
+use super::network::Side;
 use super::node::Memory;
 use super::server::Server;
 use super::settings::{Number, Settings};
@@ -251,6 +252,11 @@ impl Server<'_> {
         }
         (self.node.role, self.node.outage) = (Role::Down, (cause, self.sim.now()));
         (self.node.life, self.node.starting, self.node.notice) = (self.node.life + 1, false, None);
+        // A walreceiver that hangs in a sync cannot notice that its postmaster is gone.
+        let hangs = cause == "killed" && self.node.disk.stalled && memory.flusher.sync.is_some();
+        if let Some(orphan) = memory.receiver.filter(|_| hangs) {
+            self.network.close(self.sim, orphan.connection, Side::Standby, true);
+        }
         self.network.close_all(self.sim, self.id, powerloss);
     }
 }

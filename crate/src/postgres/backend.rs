@@ -235,10 +235,10 @@ impl Server<'_> {
 
     /// An ERROR here would tell the client that a committed transaction had failed. So a cancel
     /// gets a WARNING and success, and a terminate gets no answer at all.
+    /// A terminate that ends no wait is acted on only after the answer has gone out.
     pub fn leave_wait(&mut self, id: BackendId, exit: Exit) {
         self.note_wait(id, "exit", exit.word());
         let backend = &self.node.memory.backends[id];
-        let dying = backend.interrupt == Some(Interrupt::Terminate);
         if let Some(client) = backend.listener() {
             self.clients.list[client].last.exit = Some(exit);
             self.emit(self.about(id, &facts::LEAVE).word(exit.word()).shown_if(false));
@@ -247,7 +247,6 @@ impl Server<'_> {
         match exit {
             Exit::Cancelled => self.finish(id, Answer::Warned, &warning(CANCELLED_WAIT)),
             Exit::Terminated => self.finish(id, Answer::Nothing, &warning(TERMINATED_WAIT)),
-            _ if dying => self.finish(id, Answer::Nothing, TERMINATED),
             _ => self.finish(id, Answer::Ok, ""),
         }
     }

@@ -188,7 +188,7 @@ impl Generator {
     }
 }
 
-fn clients_that_are(script: &Script, statuses: &[&str]) -> Vec<String> {
+pub(super) fn clients_that_are(script: &Script, statuses: &[&str]) -> Vec<String> {
     let has = |client: &String| {
         let status = script.ask(&format!("{client} status"));
         statuses.iter().any(|wanted| status == Ok(Value::from(*wanted)))

@@ -1,5 +1,6 @@
 //! Statements whose effect on real servers differs from run to run.
 
+use super::generator::clients_that_are;
 use super::script::Script;
 use crate::scenario::Value;
 use crate::view::{Focus, Role};
@@ -23,8 +24,7 @@ pub fn is_racy(script: &Script, verb: &str, statement: &str) -> bool {
         // How much of a backlog is read before the sync hangs is up to the network.
         "heal" => followers.any(|node| script.is_stalled(node)),
         // A session behind a row lock may get the lock before it gets the signal.
-        "stop" => (script.clients().iter())
-            .any(|client| script.ask(&format!("{client} status")) == Ok("blocked".into())),
+        "stop" => !clients_that_are(script, &["blocked"]).is_empty(),
         // Between rival timelines of one number, the exact sizes of their records decide.
         "follow" if are_rivals(script, &named) => true,
         // A walreceiver that waits at a fork is restarted only if the reload lands inside a try.

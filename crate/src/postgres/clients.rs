@@ -5,21 +5,13 @@ use std::rc::Rc;
 use rpds::{RedBlackTreeMap, Vector};
 
 use super::backend::BackendId;
+pub use super::op::HoldPoint;
 use super::settings::Level;
 use super::syncrep::Exit;
 use crate::kernel::{ClientId, CommitNumber, NodeId, Time};
 use crate::model::Testimony;
 use crate::scenario::Bytes;
 use crate::view::Workings;
-
-/// Where `hold` parks a commit.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum HoldPoint {
-    /// After the local flush, before the fast path.
-    Flushed,
-    /// After the fast path, before SyncRepLock.
-    Lock,
-}
 
 #[derive(Clone)]
 pub struct Client {

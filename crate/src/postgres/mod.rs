@@ -19,6 +19,7 @@ mod lsn;
 mod message;
 mod network;
 mod node;
+mod op;
 mod postmaster;
 mod properties;
 mod quantity;
@@ -40,6 +41,7 @@ mod witness;
 
 pub use dialect::DIALECT;
 pub use import::import;
+pub use op::{HoldPoint, Name, Op, Scope};
 #[cfg(test)]
 pub(crate) use syncrep::WAKES_WHOLE_QUEUE;
 pub use syncrep::names::{Method, StandbyNames};

@@ -14,6 +14,7 @@ mod parser;
 pub mod units;
 mod usage;
 mod value;
+mod writer;
 
 use std::rc::Rc;
 

@@ -1,0 +1,292 @@
+//! The model's statements as types.
+//!
+//! This is the only place that knows a verb by its id or an argument by its label. The model, the
+//! search and `verify` match on [`Op`], so the compiler lists what a new verb still lacks.
+
+use std::fmt;
+use std::rc::Rc;
+
+use super::dialect::DIALECT;
+use crate::kernel::Time;
+use crate::scenario::{Arg, ArgValue, Bytes, Command, Span};
+
+/// The name of a node or a client, in lower case.
+pub type Name = Rc<str>;
+
+/// One statement of the `postgres` model. Sizes are in bytes, and rates are per second.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Op {
+    // The cluster and its settings.
+    Primary { name: Name },
+    Standby { name: Name, from: Option<Name>, slot: Option<Rc<str>>, alias: Option<Rc<str>> },
+    Client { name: Name, node: Name },
+    Set { scope: Scope, setting: Rc<str>, value: Rc<str> },
+
+    // What a client does, and what is done to its session.
+    Write { client: Name, key: Bytes, value: Bytes },
+    Read { client: Name, key: Bytes },
+    Prepare { client: Name, key: Bytes, value: Bytes },
+    Commit { client: Name, key: Bytes },
+    Rollback { client: Name, key: Bytes },
+    Cancel { client: Name },
+    Terminate { client: Name },
+    HoldClient { client: Name, at: HoldPoint },
+    ReleaseClient { client: Name },
+
+    // Hardware and its faults.
+    Link { a: Name, b: Name, latency: Option<Time>, jitter: Option<Time>, bandwidth: Option<u64> },
+    Disk { node: Name, fsync: Option<Time>, replay: Option<u64>, capacity: Option<u64> },
+    Cut { a: Name, b: Name },
+    Heal { a: Name, b: Name },
+    Isolate { node: Name },
+    HealNode { node: Name },
+    Stall { node: Name },
+    Unstall { node: Name },
+    Powerloss { node: Name },
+
+    // What an operator does to a server.
+    Start { node: Name },
+    Stop { node: Name },
+    Crash { node: Name },
+    Kill { node: Name },
+    Promote { node: Name },
+    Pause { node: Name },
+    Resume { node: Name },
+    Follow { node: Name, upstream: Name },
+    Rewind { node: Name, source: Name },
+    Rebuild { node: Name, source: Name },
+    Checkpoint { node: Name },
+    CreateSlot { node: Name, slot: Rc<str> },
+    DropSlot { node: Name, slot: Rc<str> },
+    HoldCheckpointer { node: Name },
+    ReleaseCheckpointer { node: Name },
+
+    // Work that no named client does.
+    Load { node: Name, clients: u64, rate: Option<u64> },
+    LoadOff { node: Name },
+    Fill { node: Name, size: u64 },
+}
+
+/// Whose setting a `set` changes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Scope {
+    All,
+    Node(Name),
+    Client(Name),
+}
+
+/// Where `hold` parks a commit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HoldPoint {
+    /// After the local flush, before the fast path.
+    Flushed,
+    /// After the fast path, before SyncRepLock.
+    Lock,
+}
+
+impl HoldPoint {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Flushed => "flushed",
+            Self::Lock => "lock",
+        }
+    }
+}
+
+impl Op {
+    /// What a command of the `postgres` dialect means.
+    pub fn decode(command: &Command) -> Self {
+        let text = |label| command.text(label).clone();
+        let optional = |label| command.optional_text(label).cloned();
+        let number = |label| command.number(label);
+        let node = || text("NODE");
+        let client = || text("CLIENT");
+        let key = || command.bytes("KEY").clone();
+        let value = || command.bytes("VALUE").clone();
+        let set = |scope| Self::Set {
+            scope,
+            setting: text("SETTING"),
+            value: optional("VALUE").unwrap_or_default(),
+        };
+        match command.verb.id {
+            "primary" => Self::Primary { name: text("NAME") },
+            "standby" => Self::Standby {
+                name: text("NAME"),
+                from: optional("from"),
+                slot: optional("slot"),
+                alias: optional("name"),
+            },
+            "client" => Self::Client { name: text("NAME"), node: node() },
+            "set_all" => set(Scope::All),
+            "set_node" => set(Scope::Node(node())),
+            "set_client" => set(Scope::Client(client())),
+            "write" => Self::Write { client: client(), key: key(), value: value() },
+            "read" => Self::Read { client: client(), key: key() },
+            "prepare" => Self::Prepare { client: client(), key: key(), value: value() },
+            "commit" => Self::Commit { client: client(), key: key() },
+            "rollback" => Self::Rollback { client: client(), key: key() },
+            "cancel" => Self::Cancel { client: client() },
+            "terminate" => Self::Terminate { client: client() },
+            "hold_client" => Self::HoldClient {
+                client: client(),
+                at: if command.has("lock") { HoldPoint::Lock } else { HoldPoint::Flushed },
+            },
+            "release_client" => Self::ReleaseClient { client: client() },
+            "link" => Self::Link {
+                a: text("A"),
+                b: text("B"),
+                latency: number("latency"),
+                jitter: number("jitter"),
+                bandwidth: number("bandwidth"),
+            },
+            "disk" => Self::Disk {
+                node: node(),
+                fsync: number("fsync"),
+                replay: number("replay"),
+                capacity: number("capacity"),
+            },
+            "cut" => Self::Cut { a: text("A"), b: text("B") },
+            "heal" => Self::Heal { a: text("A"), b: text("B") },
+            "isolate" => Self::Isolate { node: node() },
+            "heal_node" => Self::HealNode { node: node() },
+            "stall" => Self::Stall { node: node() },
+            "unstall" => Self::Unstall { node: node() },
+            "powerloss" => Self::Powerloss { node: node() },
+            "start" => Self::Start { node: node() },
+            "stop" => Self::Stop { node: node() },
+            "crash" => Self::Crash { node: node() },
+            "kill" => Self::Kill { node: node() },
+            "promote" => Self::Promote { node: node() },
+            "pause" => Self::Pause { node: node() },
+            "resume" => Self::Resume { node: node() },
+            "follow" => Self::Follow { node: node(), upstream: text("UPSTREAM") },
+            "rewind" => Self::Rewind { node: node(), source: text("SOURCE") },
+            "rebuild" => Self::Rebuild { node: node(), source: text("SOURCE") },
+            "checkpoint" => Self::Checkpoint { node: node() },
+            "slot" if command.has("drop") => Self::DropSlot { node: node(), slot: text("SLOT") },
+            "slot" => Self::CreateSlot { node: node(), slot: text("SLOT") },
+            "hold_checkpointer" => Self::HoldCheckpointer { node: node() },
+            "release_checkpointer" => Self::ReleaseCheckpointer { node: node() },
+            "load" => {
+                Self::Load { node: node(), clients: number("N").unwrap_or(0), rate: number("rate") }
+            }
+            "load_off" => Self::LoadOff { node: node() },
+            "fill" => Self::Fill { node: node(), size: number("SIZE").unwrap_or(0) },
+            other => unreachable!("{other} is no verb of the postgres dialect"),
+        }
+    }
+
+    /// The command that the parser would make of this statement's text, but with no spans.
+    pub fn encode(&self) -> Command {
+        let on_node = |verb, node| Draft::new(verb).text("NODE", node);
+        let by_client = |verb, client| Draft::new(verb).text("CLIENT", client);
+        let between = |verb, a, b| Draft::new(verb).text("A", a).text("B", b);
+        let draft = match self {
+            Self::Primary { name } => Draft::new("primary").text("NAME", name),
+            Self::Standby { name, from, slot, alias } => Draft::new("standby")
+                .text("NAME", name)
+                .text("from", from)
+                .text("slot", slot)
+                .text("name", alias),
+            Self::Client { name, node } => on_node("client", node).text("NAME", name),
+            Self::Set { scope, setting, value } => match scope {
+                Scope::All => Draft::new("set_all"),
+                Scope::Node(node) => on_node("set_node", node),
+                Scope::Client(client) => by_client("set_client", client),
+            }
+            .text("SETTING", setting)
+            .text("VALUE", value),
+            Self::Write { client, key, value } => {
+                by_client("write", client).bytes("KEY", key).bytes("VALUE", value)
+            }
+            Self::Read { client, key } => by_client("read", client).bytes("KEY", key),
+            Self::Prepare { client, key, value } => {
+                by_client("prepare", client).bytes("KEY", key).bytes("VALUE", value)
+            }
+            Self::Commit { client, key } => by_client("commit", client).bytes("KEY", key),
+            Self::Rollback { client, key } => by_client("rollback", client).bytes("KEY", key),
+            Self::Cancel { client } => by_client("cancel", client),
+            Self::Terminate { client } => by_client("terminate", client),
+            Self::HoldClient { client, at } => by_client("hold_client", client).keyword(at.word()),
+            Self::ReleaseClient { client } => by_client("release_client", client),
+            Self::Link { a, b, latency, jitter, bandwidth } => between("link", a, b)
+                .number("latency", *latency)
+                .number("jitter", *jitter)
+                .number("bandwidth", *bandwidth),
+            Self::Disk { node, fsync, replay, capacity } => on_node("disk", node)
+                .number("fsync", *fsync)
+                .number("replay", *replay)
+                .number("capacity", *capacity),
+            Self::Cut { a, b } => between("cut", a, b),
+            Self::Heal { a, b } => between("heal", a, b),
+            Self::Isolate { node } => on_node("isolate", node),
+            Self::HealNode { node } => on_node("heal_node", node),
+            Self::Stall { node } => on_node("stall", node),
+            Self::Unstall { node } => on_node("unstall", node),
+            Self::Powerloss { node } => on_node("powerloss", node),
+            Self::Start { node } => on_node("start", node),
+            Self::Stop { node } => on_node("stop", node),
+            Self::Crash { node } => on_node("crash", node),
+            Self::Kill { node } => on_node("kill", node),
+            Self::Promote { node } => on_node("promote", node),
+            Self::Pause { node } => on_node("pause", node),
+            Self::Resume { node } => on_node("resume", node),
+            Self::Follow { node, upstream } => on_node("follow", node).text("UPSTREAM", upstream),
+            Self::Rewind { node, source } => on_node("rewind", node).text("SOURCE", source),
+            Self::Rebuild { node, source } => on_node("rebuild", node).text("SOURCE", source),
+            Self::Checkpoint { node } => on_node("checkpoint", node),
+            Self::CreateSlot { node, slot } => {
+                on_node("slot", node).keyword("create").text("SLOT", slot)
+            }
+            Self::DropSlot { node, slot } => {
+                on_node("slot", node).keyword("drop").text("SLOT", slot)
+            }
+            Self::HoldCheckpointer { node } => on_node("hold_checkpointer", node),
+            Self::ReleaseCheckpointer { node } => on_node("release_checkpointer", node),
+            Self::Load { node, clients, rate } => {
+                on_node("load", node).number("N", *clients).number("rate", *rate)
+            }
+            Self::LoadOff { node } => on_node("load_off", node),
+            Self::Fill { node, size } => on_node("fill", node).number("SIZE", *size),
+        };
+        draft.0
+    }
+}
+
+/// The statement's text.
+impl fmt::Display for Op {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.encode().fmt(f)
+    }
+}
+
+/// A command that is being put together. An argument that is `None` is left out.
+struct Draft(Command);
+
+impl Draft {
+    fn new(id: &str) -> Self {
+        let verb = DIALECT.verbs.iter().find(|verb| verb.id == id);
+        Self(Command { verb: verb.expect("every op has its verb"), args: Vec::new() })
+    }
+
+    fn with(mut self, label: &'static str, value: Option<ArgValue>) -> Self {
+        self.0.args.extend(value.map(|value| Arg { label, value, span: Span::default() }));
+        self
+    }
+
+    fn text<'a>(self, label: &'static str, text: impl Into<Option<&'a Rc<str>>>) -> Self {
+        self.with(label, text.into().cloned().map(ArgValue::Text))
+    }
+
+    fn bytes(self, label: &'static str, bytes: &Bytes) -> Self {
+        self.with(label, Some(ArgValue::Bytes(bytes.clone())))
+    }
+
+    fn number(self, label: &'static str, number: impl Into<Option<u64>>) -> Self {
+        self.with(label, number.into().map(ArgValue::Number))
+    }
+
+    fn keyword(self, keyword: &'static str) -> Self {
+        self.with(keyword, Some(ArgValue::Keyword))
+    }
+}

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::thread;
 
 use serde_json::json;
-use walscope_core::explore::{Fault, Promise, Promotion, Rules, Search, Tally};
+use walscope_core::explore::{Fault, Promise, Promotion, Rules, Search, Tally, Verdict};
 
 use crate::Status;
 use crate::source::Source;
@@ -73,9 +73,11 @@ pub fn main(args: &Args) -> io::Result<Status> {
     if args.json {
         let report = json!({
             "violated": story.is_some(),
+            "verdict": tally.verdict(),
             "scenario": story,
             "runs": tally.runs,
             "failovers": tally.failovers,
+            "exercised": tally.exercised,
             "events": tally.events,
             "promise": rules.promise.word(),
             "faults": faults,
@@ -137,5 +139,12 @@ fn describe_bounds(
         let rule = rules.promotion.word();
         writeln!(out, "  {failovers} had an answered commit and a promotion (rule: {rule})")?;
     }
+    if tally.verdict() == Verdict::Unknown {
+        return writeln!(
+            out,
+            "  none of them put the promise to the test, so the verdict is unknown"
+        );
+    }
+    writeln!(out, "  {} put the promise to the test", tally.exercised)?;
     writeln!(out, "  this is a sample: a schedule that was not tried may break the promise")
 }

@@ -7,10 +7,10 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 use serde_json::json;
 use unicode_width::UnicodeWidthStr;
-use walscope_core::exercise::{self, Task};
-use walscope_core::explore::counterexample;
+use walscope_core::exercise::{self, Goal, Grading, Task};
+use walscope_core::explore::Verdict;
 use walscope_core::scenario::{Diagnostic, limits};
-use walscope_core::session::run_scenario;
+use walscope_core::view::Check;
 
 use crate::Status;
 use crate::source::{Source, printable};
@@ -28,7 +28,8 @@ pub struct Args {
 }
 
 #[derive(Default)]
-struct Grade {
+struct Row {
+    verdict: Verdict,
     met: usize,
     goals: usize,
     /// The first goal that was missed, or why the submission could not be run.
@@ -47,13 +48,13 @@ pub fn main(args: &Args) -> io::Result<Status> {
     let grade = |submission: &String| {
         let graded = submitted_text(submission)
             .and_then(|text| judge(&task, &text).map_err(|e| e.to_string()));
-        graded.unwrap_or_else(|fault| Grade { fault: Some(fault), ..Grade::default() })
+        graded.unwrap_or_else(|fault| Row { fault: Some(fault), ..Row::default() })
     };
     let grades: Vec<_> = args.submissions.iter().map(|name| (name, grade(name))).collect();
     let mut out = io::stdout().lock();
     if args.json {
-        let rows = grades.iter().map(|(name, Grade { met, goals, fault })| {
-            json!({ "submission": name, "ok": fault.is_none(), "met": met, "goals": goals, "fault": fault })
+        let rows = grades.iter().map(|(name, Row { verdict, met, goals, fault })| {
+            json!({ "submission": name, "ok": fault.is_none(), "verdict": verdict, "met": met, "goals": goals, "fault": fault })
         });
         writeln!(out, "{}", rows.collect::<serde_json::Value>())?;
     } else {
@@ -65,7 +66,7 @@ pub fn main(args: &Args) -> io::Result<Status> {
             })
         };
         let width = grades.iter().map(|(name, _)| short(name).width()).max().unwrap_or(0);
-        for (name, Grade { met, goals, fault }) in &grades {
+        for (name, Row { met, goals, fault, .. }) in &grades {
             let (name, verdict) = (short(name), if fault.is_none() { "pass" } else { "fail" });
             let fault = printable(fault.as_deref().unwrap_or_default()).replace('\n', " ");
             let row = format!(
@@ -82,28 +83,27 @@ pub fn main(args: &Args) -> io::Result<Status> {
     })
 }
 
-fn judge(task: &Task, submission: &str) -> Result<Grade, Diagnostic> {
-    let text = task.fill(&exercise::answers(submission))?;
-    let report = run_scenario(&text, limits::EVENTS);
-    if let Some(error) = report.error {
-        return Err(error);
-    }
-    let failed = report.expects.iter().filter(|check| !check.ok);
-    let mut missed: Vec<_> = failed
-        .map(|check| {
-            format!(
-                "line {}: expected {} {}, got {}",
-                check.line, check.query, check.expected, check.actual
-            )
-        })
-        .collect();
-    for rules in &task.promises {
-        if counterexample(&text, rules, exercise::SCHEDULES.into())?.is_some() {
-            missed.push(format!("the search broke the promise {}", rules.promise.word()));
+fn judge(task: &Task, submission: &str) -> Result<Row, Diagnostic> {
+    let grade = Grading::new(task, &exercise::answers(submission))?.finish()?;
+    let met = grade.goals.iter().filter(|goal| goal.verdict() == Verdict::Holds).count();
+    let fault = grade.goals.iter().find_map(describe_miss);
+    Ok(Row { verdict: grade.verdict, met, goals: grade.goals.len(), fault })
+}
+
+fn describe_miss(goal: &Goal) -> Option<String> {
+    Some(match goal {
+        _ if goal.verdict() == Verdict::Holds => return None,
+        Goal::Expect { check: Check { line, query, expected, actual, .. }, .. } => {
+            format!("line {line}: expected {query} {expected}, got {actual}")
         }
-    }
-    let goals = report.expects.len() + task.promises.len();
-    Ok(Grade { met: goals - missed.len(), goals, fault: missed.into_iter().next() })
+        Goal::Promise { error: Some(error), .. } => error.clone(),
+        Goal::Promise { verdict: Verdict::Broken, promise, .. } => {
+            format!("the search broke the promise {promise}")
+        }
+        Goal::Promise { promise, .. } => {
+            format!("no schedule put the promise {promise} to the test")
+        }
+    })
 }
 
 fn is_link(text: &str) -> bool {

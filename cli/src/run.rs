@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use walscope_core::scenario::limits;
+use walscope_core::scenario::{Cause, limits};
 use walscope_core::session::{Report, run_scenario};
 
 use crate::Status;
@@ -45,7 +45,7 @@ pub fn main(args: &Args) -> io::Result<Status> {
         }
         if let Some(error) = &report.error {
             eprintln!("{}", source.explain(error));
-            if report.events >= args.max_events {
+            if matches!(error.cause, Some(Cause::Budget { .. })) {
                 eprintln!("    --max-events raises the budget");
             }
             worst = Status::Error;

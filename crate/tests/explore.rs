@@ -171,3 +171,12 @@ fn commits_that_never_return_have_no_cost() {
     let setup = Setup::read(&cluster(1, false, "nobody", "on")).unwrap();
     assert_eq!(cost(&setup, Variant::default(), 8), Ok(None));
 }
+
+#[test]
+fn the_page_has_the_english_of_every_sentence_of_a_story() {
+    let page: serde_json::Value =
+        serde_json::from_str(include_str!("../../www/messages/en/story.json")).unwrap();
+    for (key, english) in walscope_core::explore::SENTENCES {
+        assert_eq!(page[key], *english);
+    }
+}

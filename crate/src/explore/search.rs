@@ -12,6 +12,7 @@ use super::setup::Setup;
 use super::shorten::{length, shorten};
 use super::story;
 use super::trial::Trial;
+use super::verdict::Verdict;
 use crate::kernel::Random;
 use crate::scenario::{Diagnostic, Span};
 
@@ -29,17 +30,28 @@ pub struct Tally {
     pub runs: u64,
     /// Those of them that had both an answered commit and a promotion.
     pub failovers: u64,
+    /// Those of them that put the promise to the test.
+    pub exercised: u64,
     pub events: u64,
     /// The number of the first schedule that broke the promise.
     pub violation: Option<u64>,
 }
 
 impl Tally {
+    pub fn verdict(&self) -> Verdict {
+        match self.violation {
+            Some(_) => Verdict::Broken,
+            None if self.exercised > 0 => Verdict::Holds,
+            None => Verdict::Unknown,
+        }
+    }
+
     /// Adds the tally of the schedules that come next, unless these have ended the search.
     pub fn extend(&mut self, later: Self) {
         if self.violation.is_none() {
             self.runs += later.runs;
             self.failovers += later.failovers;
+            self.exercised += later.exercised;
             self.events += later.events;
             self.violation = later.violation;
         }
@@ -123,7 +135,9 @@ impl Search {
                 let answered = trial.commits().any(|commit| trial.run.ledger.is_promised(commit));
                 tally.runs += 1;
                 tally.failovers += u64::from(answered && trial.promoted.is_some());
-                return matches!(ending, Ending::Broken).then_some(trial.schedule);
+                let broken = matches!(ending, Ending::Broken);
+                tally.exercised += u64::from(broken || trial.is_exercised());
+                return broken.then_some(trial.schedule);
             }
         }
         None

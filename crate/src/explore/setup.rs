@@ -29,6 +29,7 @@ pub struct Setup {
     pub(super) upstreams: Vec<NodeId>,
     /// Each client and its node.
     pub(super) clients: Vec<(Rc<str>, NodeId)>,
+    list: String,
     pub(super) names: Option<StandbyNames>,
     /// Of each node; 0 where it cannot be synchronous.
     pub(super) priorities: Vec<u32>,
@@ -60,6 +61,7 @@ impl Setup {
             upstreams: vec![PRIMARY],
             clients: Vec::new(),
             names: StandbyNames::parse(&names).ok().flatten(),
+            list: names,
             priorities: vec![0],
             sender_timeout: parse_duration(&setting(&run, PRIMARY, "wal_sender_timeout"))
                 .unwrap_or(0),
@@ -141,6 +143,11 @@ impl Setup {
         let listed = self.priorities.iter().filter(|priority| **priority > 0).count();
         let names = self.names.as_ref().filter(|names| listed > names.num_sync as usize);
         names.map(|names| names.method)
+    }
+
+    /// The primary's `synchronous_standby_names`.
+    pub fn standby_names(&self) -> &str {
+        &self.list
     }
 
     /// How long a commit may wait under the promise `available`.

@@ -1,7 +1,8 @@
 //! From a schedule that breaks a promise to a scenario with captions.
 
 use super::act::{Act, Rig, key};
-use super::rules::{Promise, Rules};
+use super::rules::Rules;
+use super::sentence::write;
 use super::setup::{PRIMARY, Variant};
 use super::shorten::replay;
 use super::trial::{Damage, Trial};
@@ -13,11 +14,7 @@ use crate::view::{Holding, Role, ToldView};
 
 pub fn tell(rig: &mut Rig, rules: &Rules, acts: &[Act]) -> Option<String> {
     let (Trial { statements, .. }, damage) = replay(rig, rules, acts)?;
-    let title = match rules.promise {
-        Promise::Durable => "An answered commit is lost",
-        Promise::FreshReads => "A standby gives a stale answer",
-        Promise::Available => "A commit does not return",
-    };
+    let title = write(&format!("story.title.{}", rules.promise.word()), &[]);
     let mut head = format!("title '{title}'\n{}", rig.setup.text(Variant::default()));
     let declared = rig.setup.clients.iter().filter(|(_, node)| *node == PRIMARY).count();
     for (writer, name) in rig.writers.iter().enumerate().skip(declared) {
@@ -61,35 +58,17 @@ fn caption(rig: &Rig, before: &Run, act: Act) -> String {
     let nodes = &rig.setup.nodes;
     match act {
         Act::Write(writer, count) => {
-            let (name, commit) = (&rig.writers[writer], count + 1);
-            if (1..nodes.len()).any(|node| before.model.role(node) == Role::Primary) {
-                format!("{name} sends commit {commit} to {}, which still runs.", nodes[PRIMARY])
-            } else {
-                format!("{name} sends commit {commit}.")
-            }
+            let deposed = (1..nodes.len()).any(|node| before.model.role(node) == Role::Primary);
+            let key = if deposed { "story.write.deposed" } else { "story.write" };
+            write(key, &[&rig.writers[writer], &(count + 1).to_string(), &nodes[PRIMARY]])
         }
-        Act::Cancel(writer) => format!("The wait of {} is cancelled.", rig.writers[writer]),
-        Act::Link(verb, a, b) => {
-            let what = if verb == "cut" { "goes silent" } else { "is back" };
-            format!("The link between {} and {} {what}.", nodes[a], nodes[b])
-        }
+        Act::Cancel(writer) => write("story.cancel", &[&rig.writers[writer]]),
+        Act::Link(verb, a, b) => write(&format!("story.{verb}"), &[&nodes[a], &nodes[b]]),
         Act::Node("promote", node) if before.model.role(PRIMARY) == Role::Primary => {
-            format!("{} is taken for dead, and {} is promoted.", nodes[PRIMARY], nodes[node])
+            write("story.depose", &[&nodes[PRIMARY], &nodes[node]])
         }
-        Act::Node(verb, node) => {
-            let what = match verb {
-                "crash" => " crashes.",
-                "powerloss" => " loses power, and with it all that was not flushed.",
-                "start" if node == PRIMARY => " starts again.",
-                "start" => " starts again, and replays from its last restartpoint.",
-                "stall" => "'s disk hangs.",
-                "unstall" => "'s disk works again.",
-                "pause" => " pauses its replay.",
-                "resume" => " resumes its replay.",
-                _ => " is promoted.",
-            };
-            [&nodes[node], what].concat()
-        }
+        Act::Node("start", node) if node != PRIMARY => write("story.replay", &[&nodes[node]]),
+        Act::Node(verb, node) => write(&format!("story.{verb}"), &[&nodes[node]]),
         _ => String::new(),
     }
 }
@@ -101,12 +80,12 @@ fn told(run: &Run, commit: CommitNumber) -> Option<ToldView> {
 /// Says where a commit was safe at the instant of its answer.
 fn answer(rig: &Rig, run: &Run, commit: CommitNumber) -> String {
     let holdings = told(run, commit).map(|told| told.holdings).unwrap_or_default();
-    let mut disks = String::new();
-    for (name, _) in rig.setup.nodes.iter().zip(holdings).filter(|(_, h)| *h >= Holding::Flushed) {
-        disks.extend([if disks.is_empty() { "" } else { " and " }, name]);
-    }
-    let disks = if disks.is_empty() { "no node" } else { &disks };
-    format!(" Commit {commit} is answered, flushed on {disks}.")
+    let number = commit.to_string();
+    let mut values = vec![&*number];
+    let nodes = rig.setup.nodes.iter().zip(holdings);
+    values.extend(nodes.filter(|(_, held)| *held >= Holding::Flushed).map(|(name, _)| &**name));
+    let key = if values.len() == 1 { "story.unflushed" } else { "story.answered" };
+    format!(" {}", write(key, &values))
 }
 
 /// The last caption and the statements that show the damage. It may add a reader to `head`.
@@ -114,8 +93,8 @@ fn ending(rig: &Rig, run: &Run, damage: Damage, head: &mut String) -> (String, S
     let setup = &rig.setup;
     match damage {
         Damage::Lost(count) => {
-            let what = if count == 1 { "commit is" } else { "commits are" };
-            (format!("{count} answered {what} lost."), format!("expect cluster lost = {count}\n"))
+            let key = if count == 1 { "story.lost.one" } else { "story.lost" };
+            (write(key, &[&count.to_string()]), format!("expect cluster lost = {count}\n"))
         }
         Damage::Stale(node, commit) => {
             let there = setup.clients.iter().find(|client| client.1 == node);
@@ -124,10 +103,7 @@ fn ending(rig: &Rig, run: &Run, damage: Damage, head: &mut String) -> (String, S
                 *head += &setup.declare_client(&reader, node, "");
             }
             (
-                format!(
-                    "{reader} reads on {}, and commit {commit} is not there.",
-                    setup.nodes[node]
-                ),
+                write("story.stale", &[&reader, &setup.nodes[node], &commit.to_string()]),
                 format!(
                     "read {reader} {}\nexpect {reader} status = ok\nexpect {reader} result = none\n",
                     key(commit - 1)
@@ -138,7 +114,7 @@ fn ending(rig: &Rig, run: &Run, damage: Damage, head: &mut String) -> (String, S
             let writer = run.model.client_name(run.ledger.writer(commit));
             let patience = format_duration(setup.patience());
             (
-                format!("After {patience}, every timeout has passed and {writer} still waits."),
+                write("story.blocked", &[&patience, &writer]),
                 format!("expect {writer} status = waiting\n"),
             )
         }

@@ -35,6 +35,8 @@ pub struct Trial<'a> {
     /// The standbys that are cut off from the old primary for good.
     fenced: Nodes,
     written_at: Vec<Time>,
+    /// Whether a moment has come at which the promise could have failed.
+    tested: bool,
 }
 
 impl<'a> Trial<'a> {
@@ -52,6 +54,7 @@ impl<'a> Trial<'a> {
             spoiled: false,
             fenced: 0,
             written_at: Vec::new(),
+            tested: false,
         }
     }
 
@@ -98,6 +101,10 @@ impl<'a> Trial<'a> {
             _ => *pending != act,
         });
         self.repairs.extend(repair);
+        if self.rules.promise == Promise::Available && matches!(act, Act::Write(..)) {
+            let mut standbys = 1..self.rig.setup.nodes.len();
+            self.tested |= !self.repairs.is_empty() || standbys.any(|n| self.role(n) == Role::Down);
+        }
         self.written_at.resize(self.run.ledger.count() as usize, self.run.now());
         append(&mut self.statements, act);
         true
@@ -173,6 +180,15 @@ impl<'a> Trial<'a> {
         damage.filter(|_| !self.spoiled)
     }
 
+    pub fn is_exercised(&self) -> bool {
+        let answered = || self.commits().any(|commit| self.run.ledger.is_promised(commit));
+        let alone = self.rig.setup.nodes.len() == 1;
+        self.tested
+            || (self.rules.promise == Promise::Durable
+                && (alone || self.promoted.is_some())
+                && answered())
+    }
+
     fn loss(&mut self) -> Option<Damage> {
         let heir = self.promoted.unwrap_or(PRIMARY);
         self.bring_up(heir);
@@ -181,8 +197,9 @@ impl<'a> Trial<'a> {
     }
 
     /// A standby applies commits in order, so only the last answered one needs looking for.
-    fn stale_read(&self) -> Option<Damage> {
+    fn stale_read(&mut self) -> Option<Damage> {
         let commit = self.commits().rfind(|commit| self.run.ledger.is_promised(*commit))?;
+        self.tested |= (1..self.rig.setup.nodes.len()).any(|node| self.role(node) == Role::Standby);
         let is_stale = |node: &NodeId| {
             self.role(*node) == Role::Standby
                 && self.run.model.holding(*node, commit) != Holding::Applied

@@ -18,7 +18,7 @@ impl Span {
     pub const START: Self = Self { line: 1, column: 1, length: 1 };
 
     pub fn error(self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic { span: self, message: message.into() }
+        Diagnostic { span: self, message: message.into(), cause: None }
     }
 
     /// From the start of this span to the end of a later one.
@@ -32,6 +32,16 @@ impl Span {
 pub struct Diagnostic {
     pub span: Span,
     pub message: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+}
+
+/// An error that a program can do something about, as a key with its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Tsify)]
+#[serde(tag = "key", rename_all = "snake_case")]
+pub enum Cause {
+    /// The run needs more than so many events.
+    Budget { events: u64 },
 }
 
 impl fmt::Display for Diagnostic {
@@ -48,6 +58,7 @@ pub struct Refusal {
     pub message: String,
     /// The word at fault, where one is.
     pub span: Option<Span>,
+    pub cause: Option<Cause>,
 }
 
 impl Refusal {
@@ -56,13 +67,17 @@ impl Refusal {
     }
 
     pub fn on_line(self, statement: Span) -> Diagnostic {
-        self.span.unwrap_or(statement).error(self.message)
+        Diagnostic {
+            span: self.span.unwrap_or(statement),
+            message: self.message,
+            cause: self.cause,
+        }
     }
 }
 
 impl<T: Into<String>> From<T> for Refusal {
     fn from(message: T) -> Self {
-        Self { message: message.into(), span: None }
+        Self { message: message.into(), span: None, cause: None }
     }
 }
 

@@ -20,7 +20,7 @@ use std::rc::Rc;
 
 pub use command::{Arg, ArgValue, Command};
 pub use condition::{Condition, Expected, Operator, Query, Subject};
-pub use diagnostic::{Diagnostic, Refusal, Span, did_you_mean};
+pub use diagnostic::{Cause, Diagnostic, Refusal, Span, did_you_mean};
 pub use dialect::{Clock, Dialect, Kind, Party, Property, Verb};
 pub use direction::{Direction, PARTS, Target};
 pub(crate) use lexer::Lexer;

@@ -11,8 +11,8 @@ use crate::audit::Ledger;
 use crate::kernel::{END_OF_TIME, Time};
 use crate::model::Model;
 use crate::scenario::{
-    Clock, Condition, Diagnostic, Line, Query, Refusal, Scenario, Span, Statement, Subject, Value,
-    limits,
+    Cause, Clock, Condition, Diagnostic, Line, Query, Refusal, Scenario, Span, Statement, Subject,
+    Value, limits,
 };
 use crate::view::{Check, Outcome};
 
@@ -162,8 +162,9 @@ impl Run {
     fn towards(&self, deadline: Time) -> Option<Move> {
         match self.model.next_due() {
             Some(due) if due <= deadline && self.events() >= self.event_limit => {
-                let limit = self.event_limit;
-                Some(Move::Refuse(format!("the run is over its budget of {limit} events").into()))
+                let events = self.event_limit;
+                let refusal = format!("the run is over its budget of {events} events").into();
+                Some(Move::Refuse(Refusal { cause: Some(Cause::Budget { events }), ..refusal }))
             }
             Some(due) if due <= deadline => Some(Move::Event(due)),
             _ => (self.now() < deadline).then_some(Move::Clock(deadline)),

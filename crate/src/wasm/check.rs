@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 
 use super::to_js;
-use crate::explore::{self, Rules, Search, Setup, Variant};
+use crate::explore::{self, Inquiry, Rules, Search, Setup, Variant};
 use crate::postgres::Method;
 use crate::scenario::Span;
 
@@ -29,6 +29,12 @@ impl Cluster {
         self.0.first_standby().map(Into::into)
     }
 
+    /// The primary's `synchronous_standby_names`, as the set-up leaves it.
+    #[wasm_bindgen(js_name = standbyNames)]
+    pub fn standby_names(&self) -> String {
+        self.0.standby_names().into()
+    }
+
     /// Whether the list says ANY; nothing where FIRST would be the same.
     #[wasm_bindgen(js_name = isQuorum)]
     pub fn is_quorum(&self) -> Option<bool> {
@@ -49,6 +55,44 @@ impl Cluster {
         let cost = explore::cost(&self.0, variant, clients).map_err(|error| to_js(&error))?;
         Ok(cost.map_or(Vec::new(), |c| vec![c.median as f64, c.p99 as f64, c.per_second as f64]))
     }
+}
+
+/// The search for a broken promise, run in slices.
+#[wasm_bindgen]
+pub struct PromiseSearch(Inquiry);
+
+#[wasm_bindgen]
+impl PromiseSearch {
+    /// The words are those of `walscope explore`; commas separate the `faults`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(
+        text: &str,
+        promise: &str,
+        faults: &str,
+        promote: &str,
+        schedules: u32,
+    ) -> Result<Self, JsValue> {
+        let rules = rules(promise, faults, promote).map_err(|message| Span::START.error(message));
+        let inquiry = rules.and_then(|rules| Inquiry::new(text, &rules, schedules.into()));
+        inquiry.map(Self).map_err(|error| to_js(&error))
+    }
+
+    /// Tries a few more schedules, and returns whether the search is done.
+    pub fn work(&mut self) -> bool {
+        self.0.work()
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Finding")]
+    pub fn finding(&self) -> JsValue {
+        to_js(&self.0.finding())
+    }
+}
+
+/// A caption or the title of a story that the search found, as messages. It is `undefined` for any
+/// other text, and where `title` is not that of such a story.
+#[wasm_bindgen(js_name = readStory, unchecked_return_type = "Sentence[] | undefined")]
+pub fn read_story(title: &str, caption: &str) -> JsValue {
+    to_js(&explore::read_story(title, caption))
 }
 
 /// A search that is run in slices.

@@ -39,6 +39,39 @@ impl Task {
 
     /// How many schedules to try against each promise.
     pub fn schedules() -> u32 {
-        exercise::SCHEDULES
+        3000
     }
+}
+
+/// The grading of one attempt, run in slices.
+#[wasm_bindgen]
+pub struct Grading(exercise::Grading);
+
+#[wasm_bindgen]
+impl Grading {
+    /// `answers` has a statement for each marked line of the text `task`.
+    #[wasm_bindgen(constructor)]
+    pub fn new(task: &str, answers: Vec<String>) -> Result<Self, JsValue> {
+        let answers: Vec<_> = answers.iter().map(String::as_str).collect();
+        let grading =
+            exercise::Task::read(task).and_then(|task| exercise::Grading::new(&task, &answers));
+        grading.map(Self).map_err(|error| to_js(&error))
+    }
+
+    /// Does a few milliseconds of work, and returns whether that was the last. Throws if the
+    /// attempt cannot be run to its end.
+    pub fn work(&mut self) -> Result<bool, JsValue> {
+        self.0.work().map_err(|error| to_js(&error))
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Grade")]
+    pub fn grade(&self) -> JsValue {
+        to_js(&self.0.grade())
+    }
+}
+
+/// What a student is shown of a task. Throws if the text is no exercise.
+#[wasm_bindgen(js_name = readTask, unchecked_return_type = "Form")]
+pub fn read_task(text: &str) -> Result<JsValue, JsValue> {
+    exercise::Task::read(text).map(|task| to_js(&task.form)).map_err(|error| to_js(&error))
 }

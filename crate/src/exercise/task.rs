@@ -1,13 +1,9 @@
-//! Exercises: a teacher's scenario, of which a student may change only the lines marked `# edit`.
-//!
-//! The marks and the promises are comments, so that a task also runs as a plain scenario.
+//! A teacher's task: its marked lines and its promises.
 
+use super::form::Form;
 use crate::explore::Rules;
 use crate::scenario::{Diagnostic, Lexer, Span, lines};
 use crate::session::parse;
-
-/// How many schedules the search tries against each promise.
-pub const SCHEDULES: u32 = 3000;
 
 const PROMISE_USAGE: &str = "# promise NAME [faults LIST] [promote RULE]";
 
@@ -15,11 +11,12 @@ pub struct Task {
     text: String,
     /// The goals that the search attacks.
     pub promises: Vec<Rules>,
+    pub form: Form,
 }
 
 impl Task {
     pub fn read(text: &str) -> Result<Self, Diagnostic> {
-        parse(text)?;
+        let scenario = parse(text)?;
         if answers(text).is_empty() {
             return Err(Span::START.error("an exercise needs a line that ends in \"# edit\""));
         }
@@ -27,7 +24,8 @@ impl Task {
             let mut lexer = Lexer::new(line, number);
             (lexer.symbol("#") && lexer.keyword("promise")).then(|| read_promise(lexer))
         });
-        Ok(Self { promises: promises.collect::<Result<_, _>>()?, text: text.into() })
+        let promises = promises.collect::<Result<_, _>>()?;
+        Ok(Self { text: text.into(), promises, form: Form::of(text, &scenario) })
     }
 
     /// The task with `given` on its marked lines. Nothing else of a submission counts.
@@ -64,7 +62,7 @@ pub fn answers(text: &str) -> Vec<&str> {
     lines(text).filter_map(marked).collect()
 }
 
-fn marked(line: &str) -> Option<&str> {
+pub(super) fn marked(line: &str) -> Option<&str> {
     let (statement, comment) = line.trim_start_matches('\u{feff}').rsplit_once('#')?;
     let mut comment = Lexer::new(comment, 1);
     let is_marked = comment.keyword("edit") && comment.at_end();

@@ -1,7 +1,7 @@
 // The engine in wasm, under Node.js. Times are CPU times, so that a busy machine matters less.
 
 import { createGlue } from '#build/glue.js';
-import { compiledModule, createEngine } from '../www/engine.js';
+import { compiledModule, createEngine } from '../www/engine/instance.js';
 import { cluster, cpuTime, median, report, whole } from './report.js';
 
 /** @import { Simulation } from '#core' */

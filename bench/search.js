@@ -1,6 +1,6 @@
 // The search: its rate on one core, and how soon it finds and shrinks each known violation.
 
-import { createEngine } from '../www/engine.js';
+import { createEngine } from '../www/engine/instance.js';
 import { walscope } from './native.js';
 import { cluster, cpuTime, median, report, whole } from './report.js';
 

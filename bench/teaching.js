@@ -1,6 +1,6 @@
 // `quorum` writes in the wal-shipping model, parsing included.
 
-import { createEngine } from '../www/engine.js';
+import { createEngine } from '../www/engine/instance.js';
 import { walscope } from './native.js';
 import { cpuTime, median, report, whole } from './report.js';
 

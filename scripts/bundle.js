@@ -11,14 +11,14 @@ import { readTranslations, translationScript } from './translations.js';
 /** @type {(...parts: string[]) => string} */
 const at = (...parts) => path.join(root, ...parts);
 
-/** Makes build/NAME.js, which lists the scenario files under www/NAME with their texts. @type {(name: string, binding: string) => void} */
+/** Makes build/NAME.js, which lists the scenario files under www/content/NAME with their texts. @type {(name: string, binding: string) => void} */
 function gather(name, binding) {
-  const files = readdirSync(at('www', name), { recursive: true, encoding: 'utf8' }).filter((file) =>
+  const files = readdirSync(at('www', 'content', name), { recursive: true, encoding: 'utf8' }).filter((file) =>
     file.endsWith('.scenario'),
   );
   const entries = files
     .sort()
-    .map((file) => [file.replaceAll(path.sep, '/'), readFileSync(at('www', name, file), 'utf8')]);
+    .map((file) => [file.replaceAll(path.sep, '/'), readFileSync(at('www', 'content', name, file), 'utf8')]);
   writeFileSync(at('build', `${name}.js`), `export const ${binding} = ${JSON.stringify(entries)};\n`);
   writeFileSync(at('build', `${name}.d.ts`), `export const ${binding}: [file: string, text: string][];\n`);
 }
@@ -73,8 +73,8 @@ export async function bundle() {
   gather('comparisons', 'comparisonFiles');
   gather('exercises', 'exerciseFiles');
   gatherManual();
-  emit('walscope.js', await compile('embed.js'));
-  emit('index.js', await compile('headless.js', 'esm'));
+  emit('walscope.js', await compile('element/embed.js'));
+  emit('index.js', await compile('engine/headless.js', 'esm'));
   let translations = '';
   for (const [language, translation] of readTranslations()) {
     const script = translationScript(language, translation);
@@ -83,7 +83,7 @@ export async function bundle() {
   }
   // A named function can give its own source, which the HTML export needs and cannot fetch.
   // esbuild has escaped any "</script" in it.
-  const page = `(function walscopePage(){${translations}${(await compile('page/main.js')).replaceAll('<!--', '\\x3C!--')}})()`;
+  const page = `(function walscopePage(){${translations}${(await compile('app/main.js')).replaceAll('<!--', '\\x3C!--')}})()`;
   emit('page.js', page);
   const shell = readFileSync(at('index.html'), 'utf8');
   emit(

@@ -5,7 +5,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { root } from './shell.js';
 
-/** @import { Catalogue, Translation } from '../www/wording.js' */
+/** @import { Catalogue, Translation } from '../www/messages/wording.js' */
 
 /** @type {(...parts: string[]) => string} */
 const at = (...parts) => path.join(root, 'www', ...parts);
@@ -30,7 +30,7 @@ export function readEnglish() {
     file.endsWith('.scenario'),
   );
   // The playground's text is in lessons.js.
-  const texts = ['lessons.js', ...scenarios.sort()].map((file) => readFileSync(at(file), 'utf8'));
+  const texts = ['content/lessons.js', ...scenarios.sort()].map((file) => readFileSync(at(file), 'utf8'));
   const quoted = texts.flatMap((text) => [...text.matchAll(/(?:^|`)(?:title|say|outcome) +'((?:[^'\n]|'')*)'/gm)]);
   const captions = quoted.map(([, text]) => text.replaceAll("''", "'")).filter(Boolean);
   return {

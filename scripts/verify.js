@@ -7,7 +7,7 @@ import path from 'node:path';
 import { setUpForBuilding, setUpPostgres } from './setup.js';
 import { root, succeeds } from './shell.js';
 
-const FOLDERS = ['www/lessons', 'www/comparisons', 'tests/cases'];
+const FOLDERS = ['www/content/lessons', 'www/content/comparisons', 'tests/cases'];
 
 /** @param {string} file */
 function isPostgres(file) {

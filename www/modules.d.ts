@@ -5,7 +5,7 @@ declare function walscopePage(): void;
 declare const TRANSLATED: string[];
 
 /** The translations that have been loaded, by language. */
-declare var walscopeTranslations: Record<string, import('./wording.js').Translation>;
+declare var walscopeTranslations: Record<string, import('./messages/wording.js').Translation>;
 
 // The build loads style sheets as text.
 declare module '*.css' {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::process::Command;
 
-const EXERCISES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../www/exercises");
+const EXERCISES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../www/content/exercises");
 
 /// The grades of submissions with those texts.
 fn grade(task: &str, submissions: &[String]) -> Vec<serde_json::Value> {

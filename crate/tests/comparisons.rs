@@ -4,7 +4,7 @@ use include_dir::{Dir, include_dir};
 use walscope_core::scenario::{Statement, limits};
 use walscope_core::session::{parse, run_scenario};
 
-static COMPARISONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../www/comparisons");
+static COMPARISONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../www/content/comparisons");
 
 /// Runs one scenario. Returns what its siblings must share: title, steps and outcome labels.
 fn shape(name: &str, text: &str) -> (String, usize, Vec<String>) {

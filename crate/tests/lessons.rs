@@ -4,7 +4,7 @@ use include_dir::{Dir, include_dir};
 use walscope_core::scenario::{Direction, Line, Statement, limits};
 use walscope_core::session::{Session, parse, run_scenario};
 
-static LESSONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../www/lessons");
+static LESSONS: Dir = include_dir!("$CARGO_MANIFEST_DIR/../www/content/lessons");
 
 /// Each file's name and text.
 fn lessons() -> Vec<(&'static str, &'static str)> {

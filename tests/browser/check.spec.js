@@ -1,9 +1,9 @@
 // "Check this cluster".
 
 import { writeFileSync } from 'node:fs';
-import { createEngine } from '../../www/engine.js';
-import { isStory, retell } from '../../www/story.js';
-import { createWording } from '../../www/wording.js';
+import { createEngine } from '../../www/engine/instance.js';
+import { createWording } from '../../www/messages/wording.js';
+import { isStory, retell } from '../../www/player/story.js';
 import { expect, fileUrl, openPage, scenario, test, violations } from './support.js';
 
 const cell = (page, name) => page.locator(`[data-cell="${name}"]`);

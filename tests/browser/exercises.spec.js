@@ -1,7 +1,7 @@
 // Exercises in the page, from the question to the link that is handed in.
 
 import { spawnSync } from 'node:child_process';
-import { fragmentFor } from '../../www/page/address.js';
+import { fragmentFor } from '../../www/app/address.js';
 import { expect, openPage, scenario, test, violations } from './support.js';
 
 const verdict = (page) => page.locator('.verdict');
@@ -50,7 +50,7 @@ test('a design task is failed, plays what beat it, is solved, and its link is gr
   await attempt('set pg1 synchronous_commit = on');
   await expect(verdict(page)).toHaveText('Solved.', { timeout: 60_000 });
   const link = await page.getByRole('textbox', { name: 'Hand in this link' }).inputValue();
-  const grade = ['grade', 'www/exercises/6-survive-any-node.scenario', link, link.slice(0, -40)];
+  const grade = ['grade', 'www/content/exercises/6-survive-any-node.scenario', link, link.slice(0, -40)];
   const { stdout } = spawnSync(`${process.env.CARGO_TARGET_DIR ?? 'target'}/debug/walscope`, grade, {
     encoding: 'utf8',
   });

@@ -34,9 +34,9 @@ const measure = (page) =>
     };
   });
 
-for (const file of readdirSync('www/lessons')) {
+for (const file of readdirSync('www/content/lessons')) {
   const name = file.replace(/^\d+-|\.scenario$/g, '');
-  const captions = [...readFileSync(`www/lessons/${file}`, 'utf8').matchAll(/^say '(.*)'$/gm)];
+  const captions = [...readFileSync(`www/content/lessons/${file}`, 'utf8').matchAll(/^say '(.*)'$/gm)];
 
   test(`each step of ${name} can be read from the back`, async ({ page }) => {
     await openPage(page, `#lesson=${name}`);

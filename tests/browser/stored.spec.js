@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { runScenario } from '../../dist/index.js';
-import { fragmentFor, sharedText } from '../../www/page/address.js';
+import { fragmentFor, sharedText } from '../../www/app/address.js';
 import { expect, openPage, scenario, snapshot, test } from './support.js';
 
 const fixture = (name) => readFileSync(`tests/fixtures/v1/${name}`, 'utf8');

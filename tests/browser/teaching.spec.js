@@ -180,7 +180,7 @@ test.describe('side by side', () => {
         document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
       }, texts);
     const [first, any] = ['first', 'any'].map((name) =>
-      readFileSync(`www/comparisons/first-against-any/${name}.scenario`, 'utf8'),
+      readFileSync(`www/content/comparisons/first-against-any/${name}.scenario`, 'utf8'),
     );
     await drop([first, any]);
     await expect(comparison(page).locator('h2 span')).toHaveText(['FIRST 1 (n2, n3)', 'ANY 1 (n2, n3)']);
@@ -201,7 +201,7 @@ for (const colorScheme of ['light', 'dark']) {
     for (const model of ['async', 'wal-shipping', 'isr', 'raft']) {
       await element(page).evaluate(
         (scope, scenario) => Object.assign(scope, { scenario }) && undefined,
-        readFileSync(`www/comparisons/failover/${model}.scenario`, 'utf8'),
+        readFileSync(`www/content/comparisons/failover/${model}.scenario`, 'utf8'),
       );
       await showStep(page, 99);
       expect(await violations(page), model).toEqual([]);

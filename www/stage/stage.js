@@ -12,7 +12,7 @@ import { drawNode } from './nodes.js';
 import { resting, watched } from './resting.js';
 
 /** @import { Snapshot } from '#core' */
-/** @import { Wording } from '../wording.js' */
+/** @import { Wording } from '../messages/wording.js' */
 /** @import { Layout } from './layout.js' */
 
 /**

@@ -1,0 +1,123 @@
+// The inside of syncrep.c: a commit's wait, and the release that each reply sets off. Each key
+// press goes one branch further. Every number is from the run.
+
+import { html, nothing, render } from 'lit';
+import { isComposing } from '../../element/gestures.js';
+
+/** @import { Release, Snapshot, WaitBranch } from '#core' */
+/** @import { Wording } from '../../messages/wording.js' */
+
+const POINTS = ['flush', 'fast_path', 'cap', 'recheck', 'insert', 'wake', 'exit'];
+const STATES = ['not_waiting', 'waiting', 'wait_complete'];
+
+/** @typedef {{ sentence: string, picture: unknown }} Page */
+
+/** @type {(t: Wording, snapshot: Snapshot, branches: WaitBranch[]) => Page[]} */
+export const waitPages = (t, { ticks }, branches) =>
+  branches.map((branch, at) => {
+    const passed = branches.slice(0, at + 1).map(({ point }) => point);
+    const route = POINTS.map(
+      (
+        point,
+      ) => html`<li class=${passed.includes(point) ? '' : 'muted'} aria-current=${point === branch.point ? 'step' : nothing}>
+        ${passed.includes(point) ? '●' : '○'} ${t(`inside.point.${point}`)}</li>`,
+    );
+    return {
+      sentence: t(`inside.${branch.point}.${branch.way}`, branch),
+      picture: html`<ol class="route">${route}</ol>
+        <table class="mono">
+          <tr><th scope="row">${t('inside.time')}</th><td>${t.duration(branch.time, ticks)}</td></tr>
+          <tr><th scope="row">syncRepState</th>
+            <td>${STATES.map((state) => html`<div class=${state === branch.state ? 'marked' : 'muted'}>SYNC_REP_${state.toUpperCase()}</div>`)}</td></tr>
+          <tr><th scope="row">SYNC_STANDBY_INIT</th><td>${Number(branch.init)}</td></tr>
+          <tr><th scope="row">SYNC_STANDBY_DEFINED</th><td>${Number(branch.defined)}</td></tr>
+          <tr><th scope="row">XactLastRecEnd</th><td>${branch.position}</td></tr>
+          ${branch.mode ? html`<tr><th scope="row">lsn[${branch.mode}]</th><td>${branch.cursor}</td></tr>` : nothing}
+        </table>`,
+    };
+  });
+
+/** @type {(t: Wording, snapshot: Snapshot, release: Release) => Page[]} */
+export function releasePages(t, { scene }, { senders, replier, queues, needed, quorum }) {
+  const name = (/** @type {number} */ at) => scene.nodes[senders[at].node]?.name;
+  const [own, kept] = [senders[replier].verdict, queues[0].column.length];
+  const values = { node: name(replier), needed, kept, reason: t(`inside.verdict.${own}`) };
+  /** @type {(judged: number, walked: number) => unknown} */
+  const picture = (judged, walked) => html`<table class="heard mono">
+      <tr><td></td>${queues.map(({ mode }) => html`<th scope="col">${mode}</th>`)}</tr>
+      ${senders.map(
+        ({ verdict, reported, actual }, at) => html`<tr>
+          <th scope="row">${name(at)}<small>${at < judged ? t(`inside.verdict.${verdict}`) : t('inside.really')}</small></th>
+          ${reported.map((lsn, mode) => html`<td>${lsn}<small class=${lsn === actual[mode] ? 'muted' : 'wait'}>(${actual[mode]})</small></td>`)}
+        </tr>`,
+      )}
+    </table>
+    <p class="muted">${t('inside.heard')}</p>
+    <div class="columns mono">${queues.slice(0, walked).map(
+      ({ mode, column, cursor_after }, index) => html`<div data-mode=${mode}><strong>${mode}</strong>
+        ${column.map((at, place) => html`<div class=${place + 1 === needed ? 'marked' : ''}>${name(at)} ${senders[at].reported[index]}</div>`)}
+        <div class="muted">≤ ${cursor_after}</div></div>`,
+    )}</div>`;
+  /** @type {(key: string, more: object, judged: number, walked?: number) => Page} */
+  const page = (key, more, judged, walked = 0) => ({
+    sentence: t(`inside.${key}`, { ...values, ...more }),
+    picture: picture(judged, walked),
+  });
+
+  if (own !== 'kept' && own !== 'spare') return [page('guard.stop', {}, 0)];
+  const pages = [
+    page('guard.pass', {}, 0),
+    ...senders.map(({ verdict, priority }, at) => page(`sender.${verdict}`, { node: name(at), priority }, at + 1)),
+  ];
+  if (own === 'spare' || kept < needed)
+    return [...pages, page(own === 'spare' ? 'stop.spare' : 'stop.few', {}, senders.length)];
+  const walks = queues.flatMap((queue, index) => {
+    const position = senders[queue.column[needed - 1]].reported[index];
+    const more = { ...queue, position, commits: queue.commits.length ? t.list(queue.commits) : '–' };
+    const raised = queue.cursor_after !== queue.cursor_before;
+    const keys = [quorum ? 'pick.any' : 'pick.first', raised ? 'cursor.raised' : 'cursor.left'];
+    if (raised) keys.push(`walk.${queue.woken ? 'some' : 'none'}.${queue.stop ? 'stops' : 'empty'}`);
+    return keys.map((key) => page(key, more, senders.length, index + 1));
+  });
+  return [...pages, ...walks];
+}
+
+/** Shows pages one at a time. While it has the focus, a clicker turns them. */
+export class Walk {
+  element = Object.assign(document.createElement('section'), { className: 'walk', tabIndex: -1 });
+  #at = 0;
+
+  /**
+   * @param {Wording} t
+   * @param {string} title
+   * @param {Page[]} pages
+   * @param {() => void} close
+   */
+  constructor(t, title, pages, close) {
+    /** @param {number} by */
+    const turn = (by) => {
+      this.#at = Math.max(0, Math.min(this.#at + by, pages.length - 1));
+      render(
+        html`<div class="bar"><h2 class="grow mono">${title}</h2><button type="button" @click=${close}>${t('inside.back')}</button></div>
+          <div class="bar">
+            <button type="button" aria-label=${t('inside.previous')} @click=${() => turn(-1)}>◂</button>
+            <button type="button" aria-label=${t('inside.next')} @click=${() => turn(1)}>▸</button>
+            <span class="muted">${this.#at + 1} / ${pages.length}</span>
+          </div>
+          <p class="lead" aria-live="polite">${pages[this.#at].sentence}</p>
+          ${pages[this.#at].picture}`,
+        this.element,
+      );
+    };
+    this.element.addEventListener('keydown', (event) => {
+      const by = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 }[event.key];
+      if (isComposing(event)) return;
+      if (event.key === 'Escape') close();
+      if (!by) return;
+      event.preventDefault();
+      event.stopPropagation();
+      turn(by);
+    });
+    turn(0);
+  }
+}

@@ -1,0 +1,114 @@
+// The menus of a node, a link and a client. What they offer comes from the model's own table.
+
+import { html, nothing } from 'lit';
+import { isBusy } from '../../stage/clients.js';
+
+/** @import { ClientView, Offer, Snapshot } from '#core' */
+/** @import { Player } from '../../player/player.js' */
+/** @import { Wording } from '../../messages/wording.js' */
+
+/**
+ * @typedef {object} MenuContext
+ * @property {Wording} t
+ * @property {Player} player
+ * @property {Snapshot} snapshot
+ * @property {(statements: string) => void} run makes a gesture, and closes the menu
+ * @property {(node: number | undefined) => void} weigh marks what promoting that node would lose
+ * @property {(node: number) => void} [inspect] opens a node's views
+ */
+
+const LEVELS = ['off', 'local', 'remote_write', 'on', 'remote_apply'];
+
+/** One button for each verb, or one for each node that it can name. @type {(context: MenuContext, offers: Offer[], node?: number) => unknown} */
+function offerList({ t, run, weigh }, offers, node) {
+  /** @type {(offer: Offer, text: string) => unknown} */
+  const item = ({ verb, statement }, text) => {
+    const enter = () => weigh(verb === 'promote' ? node : undefined);
+    return html`<button type="button" title=${statement} data-statement=${statement} @click=${() => run(statement)}
+      @pointerenter=${enter} @focus=${enter} @pointerleave=${() => weigh(undefined)}>${text}</button>`;
+  };
+  const verbs = [...new Set(offers.filter(({ other }) => other).map(({ verb }) => verb))];
+  return html`<div class="offers">
+      ${offers.filter(({ other }) => !other).map((offer) => item(offer, t(`verb.${offer.verb}`, {}, offer.statement.split(' ').slice(3).join(' ') || offer.statement)))}
+    </div>
+    ${verbs.map(
+      (verb) => html`<div class="choices" role="group" aria-label=${t(`verb.${verb}`, {}, verb)}>
+        <span>${t(`verb.${verb}`, {}, verb)}</span>
+        ${offers.filter((offer) => offer.verb === verb).map((offer) => item(offer, offer.other ?? ''))}
+      </div>`,
+    )}`;
+}
+
+/** @type {(context: MenuContext, id: number) => { title: string, content: unknown }} */
+export function nodeMenu(context, id) {
+  const { name } = context.snapshot.scene.nodes[id];
+  const { inspect, t } = context;
+  const tables =
+    inspect && html`<button type="button" class="wide" @click=${() => inspect(id)}>${t('menu.tables')}</button>`;
+  return { title: name, content: [offerList(context, context.player.simulation.offers('node', name), id), tables] };
+}
+
+/** @type {(context: MenuContext, index: number) => { title: string, content: unknown }} */
+export function linkMenu(context, index) {
+  const { nodes, links } = context.snapshot.scene;
+  const [from, to] = [nodes[links[index].from].name, nodes[links[index].to].name];
+  const offers = context.player.simulation.offers('link', `${from} ${to}`);
+  return { title: context.t('menu.link', { from, to }), content: offerList(context, offers) };
+}
+
+/** Each client has a row of its own, so that a class's commits do not lock each other out. @param {ClientView} client */
+const ownKey = ({ id = 0 }) => (id < 26 ? String.fromCharCode(97 + id) : `k${id}`);
+
+/** The statement behind a client's + button. @type {(snapshot: Snapshot, client: ClientView) => string} */
+export const quickCommit = (snapshot, client) => `write ${client.name} ${ownKey(client)} ${snapshot.commits + 1}`;
+
+/** @type {(context: MenuContext, index: number) => { title: string, content: unknown }} */
+export function clientMenu(context, index) {
+  const { t, player, snapshot, run } = context;
+  const client = snapshot.scene.clients[index];
+  const { name, node = 0 } = client;
+  if (client.load) return nodeMenu(context, node);
+  const postgres = snapshot.model === 'postgres';
+  /** @type {(event: Event, field: string) => string} */
+  const typed = (event, field) => {
+    const form = /** @type {HTMLFormElement} */ (/** @type {Element} */ (event.target).closest('form'));
+    return player.engine.quote(String(new FormData(form).get(field)));
+  };
+  /** @type {(level: string) => (event: Event) => void} */
+  const commitAt = (level) => (event) => {
+    event.preventDefault();
+    const set = level === client.level ? '' : `set ${name} synchronous_commit = ${level}\n`;
+    run(`${set}write ${name} ${typed(event, 'key')} ${typed(event, 'value')}`);
+  };
+  const form = html`<form @submit=${commitAt(client.level)}>
+    <div class="fields">
+      <label>${t('menu.key')} <input name="key" value=${ownKey(client)} autocomplete="off" /></label>
+      <label>${t('menu.value')} <input name="value" value=${snapshot.commits + 1} autocomplete="off" /></label>
+    </div>
+    <div class="offers">
+      <button class="main" autofocus>${t('menu.write')}</button>
+      <button type="button" @click=${(/** @type {Event} */ event) => run(`read ${name} ${typed(event, 'key')}`)}>${t('menu.read')}</button>
+    </div>
+    ${
+      postgres
+        ? html`<div class="choices" role="group" aria-label=${t('menu.commit_at')}><span>${t('menu.commit_at')}</span>
+          ${LEVELS.map((level) => html`<button type="button" class="mono" aria-current=${level === client.level} @click=${commitAt(level)}>${level}</button>`)}
+        </div>`
+        : nothing
+    }
+  </form>`;
+  const others = snapshot.scene.nodes.filter((_, id) => postgres && id !== node);
+  const moves = others.map((other) => ({
+    verb: 'move',
+    statement: `client ${name} on ${other.name}`,
+    other: other.name,
+  }));
+  return {
+    title: name,
+    content: [
+      client.message ? html`<p class="mono message">${client.message}</p>` : nothing,
+      isBusy(client) ? nothing : form,
+      offerList(context, [...player.simulation.offers('client', name), ...moves]),
+    ],
+  };
+}

@@ -1,0 +1,58 @@
+// What does not fit the play controls: the command box, the stage's parts, and jumps in time.
+
+import { html } from 'lit';
+
+/** @import { Player } from '../../player/player.js' */
+/** @import { MenuContext } from './menus.js' */
+
+/** The kinds of happening that each jump stops at. @type {Record<string, string[]>} */
+export const JUMPS = {
+  event: [],
+  wake: ['release', 'drain'],
+  fault: [
+    'cut',
+    'down',
+    'stall',
+    'pause',
+    'stop',
+    'refused',
+    'sender_timeout',
+    'start_failed',
+    'slot_lost',
+    'crash',
+    'powerloss',
+  ],
+  fork: ['fork', 'promoted', 'elected'],
+};
+
+/**
+ * @param {MenuContext & { parts: Set<string>, togglePart: (part: string) => void, act: (change: (player: Player) => unknown) => void }} context
+ * @returns {{ title: string, content: unknown }}
+ */
+export function moreMenu({ t, player, snapshot, run, parts, togglePart, act }) {
+  const vocabulary = player.engine.vocabularies().find(({ model }) => model === snapshot.model);
+  const offered = (vocabulary?.parts ?? []).filter(
+    (part) => part !== 'check' && (part !== 'bytes' || snapshot.model === 'wal-shipping'),
+  );
+  const submit = (/** @type {SubmitEvent} */ event) => {
+    event.preventDefault();
+    run(String(new FormData(/** @type {HTMLFormElement} */ (event.target)).get('statement')));
+  };
+  /** @type {(name: string, forwards: boolean) => unknown} */
+  const jump = (name, forwards) =>
+    html`<button type="button" aria-label=${t(forwards ? 'more.forwards' : 'more.backwards', { what: t(`jump.${name}`) })}
+      @click=${() => act((p) => p.jump(forwards, JUMPS[name]))}>${forwards ? '▸' : '◂'}</button>`;
+  const content = html`<form class="fields" @submit=${submit}>
+      <input class="mono wide" name="statement" aria-label=${t('more.command')} placeholder=${t('more.command')} list="statements"
+        autocomplete="off" autocapitalize="off" spellcheck="false" autofocus />
+      <datalist id="statements">${vocabulary?.statements.map((usage) => html`<option value=${usage}></option>`)}</datalist>
+      <button class="main">${t('more.command.run')}</button>
+    </form>
+    <div class="choices" role="group" aria-label=${t('more.show')}><span>${t('more.show')}</span>
+      ${offered.map((part) => html`<label><input type="checkbox" ?checked=${parts.has(part)} @change=${() => togglePart(part)} />${t(`part.${part}`)}</label>`)}
+    </div>
+    <div class="offers" role="group" aria-label=${t('more.jump')}>
+      ${Object.keys(JUMPS).map((name) => html`<div class="jump">${jump(name, false)}<span>${t(`jump.${name}`)}</span>${jump(name, true)}</div>`)}
+    </div>`;
+  return { title: t('transport.more'), content };
+}

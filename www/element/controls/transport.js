@@ -1,0 +1,80 @@
+// The play controls: step, play, scrub, speed and undo.
+
+import { html, nothing } from 'lit';
+import { guard } from 'lit/directives/guard.js';
+import { live } from 'lit/directives/live.js';
+
+/** @import { Snapshot } from '#core' */
+/** @import { Player } from '../../player/player.js' */
+/** @import { Wording } from '../../messages/wording.js' */
+
+const SPEEDS = [0.25, 0.5, 1, 2, 4];
+const ICONS = {
+  previous: 'M17 4v16L5 12z',
+  next: 'M7 4v16l12-8z',
+  play: 'M12 0a12 12 0 1 0 .01 0zM9 6.5l9 5.5-9 5.5z',
+  pause: 'M5 3h5v18H5zM14 3h5v18h-5z',
+  undo: 'M9 3v4h5a7 7 0 0 1 0 14H7v-3h7a4 4 0 0 0 0-8H9v4L2 8.5z',
+  redo: 'M15 3v4h-5a7 7 0 0 0 0 14h7v-3h-7a4 4 0 0 1 0-8h5v4l7-5.5z',
+  more: 'M4 9.5a2.5 2.5 0 1 0 .01 0zM12 9.5a2.5 2.5 0 1 0 .01 0zM20 9.5a2.5 2.5 0 1 0 .01 0z',
+};
+
+/** @type {(t: Wording, name: keyof typeof ICONS, press: (event: Event) => void, disabled?: boolean) => unknown} */
+export const iconButton = (t, name, press, disabled = false) =>
+  html`<button class="icon" type="button" aria-label=${t(`transport.${name}`)} title=${t(`transport.${name}`)}
+    ?disabled=${disabled} @click=${press}><svg viewBox="0 0 24 24" aria-hidden="true"><path d=${ICONS[name]} /></svg></button>`;
+
+/**
+ * @param {object} context
+ * @param {Wording} context.t
+ * @param {Player} context.player
+ * @param {Pick<Snapshot, 'playhead' | 'step'> & Partial<Snapshot>} context.snapshot with no `time`, there is no clock
+ * @param {(change: (player: Player) => unknown) => void} context.act
+ * @param {(event: Event) => void} [context.openMore]
+ */
+export function transport({ t, player, snapshot, act, openMore }) {
+  const { steps, step_count: count } = player.outline;
+  const length = Math.max(player.outline.length, player.reach, 1);
+  // About a pixel: anything finer would only cost a layout in every frame.
+  const percent = (/** @type {number} */ at) => `${((100 * at) / length).toFixed(1)}%`;
+  const value = (/** @type {Event} */ event) => Number(/** @type {HTMLInputElement} */ (event.target).value);
+  const running = player.playing || player.seeking;
+  const time = snapshot.time === undefined ? [] : [t.duration(snapshot.time, snapshot.ticks === true)];
+  const clock = [
+    ...(player.seeking ? [t('transport.seeking')] : time),
+    ...(count > 1 && !player.takenOver ? [t('transport.step', { step: snapshot.step, count })] : []),
+  ].join(' · ');
+  // The input is invisible, and slow to move.
+  const grain = running ? 20 : 1;
+  const edited = player.undoable.length + player.redoable.length > 0;
+  return html`<div class="transport" role="group" aria-label=${t('transport.name')} part="controls">
+    ${guard([t, running], () => [
+      iconButton(t, 'previous', () => act((p) => p.previous())),
+      iconButton(t, running ? 'pause' : 'play', () => act((p) => (running ? p.stop() : p.play()))),
+      iconButton(t, 'next', () => act((p) => p.next())),
+    ])}
+    <div class="scrubber">
+      <svg aria-hidden="true">
+        <line class="rail" x2="100%" y1="50%" y2="50%" />
+        <line class="done" x2=${percent(snapshot.playhead)} y1="50%" y2="50%" />
+        ${guard([steps, length], () => steps.slice(0, 60).map(({ start }) => html`<svg overflow="visible" x=${percent(start)} y="50%"><circle class="stop" /></svg>`))}
+        <circle class="thumb" cx=${percent(snapshot.playhead)} cy="50%" />
+      </svg>
+      <input type="range" min="0" max="1000" step="any" aria-label=${t('transport.position')} aria-valuetext=${running ? nothing : clock}
+        .value=${live(String(grain * Math.round((1000 * snapshot.playhead) / length / grain)))}
+        @input=${(/** @type {Event} */ event) => act((p) => p.scrub((value(event) / 1000) * length))} />
+    </div>
+    <span class="clock">${clock}</span>
+    ${
+      player.lesson && player.takenOver
+        ? html`<button type="button" class="plain" @click=${() => act((p) => p.backToLesson())}>${t('transport.lesson')}</button>`
+        : nothing
+    }
+    ${edited ? iconButton(t, 'undo', () => act((p) => p.undo()), player.undoable.length === 0) : nothing}
+    ${edited ? iconButton(t, 'redo', () => act((p) => p.redo()), player.redoable.length === 0) : nothing}
+    <select aria-label=${t('transport.speed')} @change=${(/** @type {Event} */ event) => act((p) => Object.assign(p, { speed: value(event) }))}>
+      ${guard([player.speed], () => SPEEDS.map((speed) => html`<option value=${speed} ?selected=${speed === player.speed}>${speed}×</option>`))}
+    </select>
+    ${openMore ? iconButton(t, 'more', openMore) : nothing}
+  </div>`;
+}

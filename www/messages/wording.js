@@ -1,0 +1,91 @@
+// All wording comes from one catalogue. PostgreSQL's own names and messages are not in it.
+
+import check from './en/check.json' with { type: 'json' };
+import controls from './en/controls.json' with { type: 'json' };
+import exercise from './en/exercise.json' with { type: 'json' };
+import inside from './en/inside.json' with { type: 'json' };
+import narrator from './en/narrator.json' with { type: 'json' };
+import page from './en/page.json' with { type: 'json' };
+import stage from './en/stage.json' with { type: 'json' };
+import story from './en/story.json' with { type: 'json' };
+import teaching from './en/teaching.json' with { type: 'json' };
+
+/** @typedef {Record<string, string>} Catalogue */
+
+/** Messages go by their keys, and captions by their English. @typedef {{ name: string, messages: Catalogue, captions: Catalogue }} Translation */
+
+/**
+ * Looks a message up and fills in its `{placeholders}`. `otherwise` is a second key to try, and
+ * failing that the text itself.
+ * @typedef {(key: string, values?: object, otherwise?: string) => string} Translate
+ */
+
+/**
+ * @typedef {Translate & {
+ *   language: string,
+ *   caption: (english: string) => string,
+ *   has: (key: string) => boolean,
+ *   number: (value: number) => string,
+ *   size: (bytes: number) => string,
+ *   duration: (time: number, ticks: boolean) => string,
+ *   list: (items: (string | number)[]) => string,
+ * }} Wording
+ */
+
+/** @type {Catalogue} */
+export const ENGLISH = {
+  ...stage,
+  ...narrator,
+  ...teaching,
+  ...controls,
+  ...page,
+  ...check,
+  ...inside,
+  ...exercise,
+  ...story,
+};
+
+/** @type {[string, number][]} */
+const TIME_UNITS = [
+  ['d', 864e8],
+  ['h', 36e8],
+  ['min', 6e7],
+  ['s', 1e6],
+  ['ms', 1e3],
+];
+const SIZE_UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
+
+/**
+ * @param {string} language
+ * @param {Partial<Translation>} translation what it lacks is taken from English
+ * @returns {Wording}
+ */
+export function createWording(language = 'en', { messages = {}, captions = {} } = {}) {
+  const find = (/** @type {string} */ key) =>
+    Object.hasOwn(ENGLISH, key) ? (messages[key] ?? ENGLISH[key]) : undefined;
+  /** @type {Translate} */
+  const t = (key, values = {}, otherwise = key) =>
+    (find(key) ?? find(otherwise))?.replace(/\{(\w+)\}/g, (_, name) => String(Reflect.get(values, name) ?? '')) ??
+    otherwise;
+  /** @type {Intl.ListFormat | undefined} */
+  let lists;
+  return Object.assign(t, {
+    language,
+    caption: (/** @type {string} */ english) => (Object.hasOwn(captions, english) && captions[english]) || english,
+    has: (/** @type {string} */ key) => find(key) !== undefined,
+    number: (/** @type {number} */ value) => String(value).replace(/\B(?=(\d{3})+$)/g, ','),
+    size(/** @type {number} */ bytes) {
+      const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1) * 1.03) / 10), SIZE_UNITS.length - 1);
+      return `${Math.round(bytes / 1024 ** power)} ${SIZE_UNITS[power]}`;
+    },
+    duration(/** @type {number} */ time, /** @type {boolean} */ ticks) {
+      if (ticks) return t(Math.floor(time) === 1 ? 'unit.tick' : 'unit.ticks', { count: Math.floor(time) });
+      const [unit, worth] = TIME_UNITS.find(([, worth]) => time >= worth * (worth > 1e6 ? 2 : 1)) ?? ['ms', 1e3];
+      return t(`unit.${unit}`, { count: (time / worth).toFixed(time < 100 * worth ? 1 : 0) });
+    },
+    list(/** @type {(string | number)[]} */ items) {
+      lists ??= new Intl.ListFormat(language === 'en' ? 'en-GB' : language);
+      return lists.format(items.map(String));
+    },
+  });
+}

@@ -1,0 +1,47 @@
+// One sentence for why a commit waits, returned or was lost. Every part of it comes from the run.
+
+/** @import { Snapshot, WaitView, Why } from '#core' */
+/** @import { Wording } from '../messages/wording.js' */
+
+/** @type {(t: Wording, snapshot: Snapshot, wait: WaitView, values: object) => string} */
+function whyItWaits(t, { scene, ticks }, { mode, policy, needed, standbys, absent }, values) {
+  const name = (/** @type {{ node: number }} */ { node }) => scene.nodes[node].name;
+  const counted = standbys.filter(({ sync_state }) => sync_state !== 'potential');
+  const have = counted.filter(({ confirmed }) => confirmed).map(name);
+  const count = have.length === 0 ? 'none' : have.length < needed ? 'few' : 'enough';
+  const others = standbys.flatMap((standby) => {
+    const words = { node: name(standby), silence: t.duration(standby.silence, ticks) };
+    if (standby.sync_state === 'potential') return standby.confirmed ? t('why.spare', words) : [];
+    return standby.confirmed ? [] : t('why.silent', words);
+  });
+  const missing = absent.length > 0 ? [t('why.absent', { names: t.list(absent) })] : [];
+  const clauses = [t('why.waits', { ...values, mode }), t(`why.has.${count}`, { policy, nodes: t.list(have) })];
+  return t('why.sentence', { clauses: [...clauses, ...others.slice(0, 3), ...missing].join(t('why.separator')) });
+}
+
+/** @type {(t: Wording, snapshot: Snapshot, why: Why) => string} */
+export function tellWhy(t, snapshot, { entry, wait, events }) {
+  const { nodes } = snapshot.scene;
+  const { chip, told, fork, fate } = entry;
+  const find = (/** @type {string} */ kind) => events.findLast(({ happening }) => happening.kind === kind)?.happening;
+  const [release, exit] = [find('release'), find('leave')?.word];
+  const holders = nodes.filter((_, id) => told && !['absent', 'inserted', undefined].includes(told.holdings[id]));
+  const values = {
+    commit: chip.number,
+    position: chip.position,
+    client: entry.client,
+    node: nodes[entry.node].name,
+    level: entry.level,
+    peer: nodes[release?.peer ?? entry.node].name,
+    mode: release?.word,
+    took: told && t.duration(told.at - entry.written_at, snapshot.ticks),
+    holders: holders.length > 0 ? t.list(holders.map(({ name }) => name)) : t('why.nobody'),
+    timeline: fork?.timeline,
+    fork: fork?.position,
+  };
+  if (wait) return whyItWaits(t, snapshot, wait, values);
+  if (fate === 'lost') return t(`why.lost.${fork?.cause}`, values, fork ? 'why.lost.promotion' : 'why.lost');
+  if (fate !== 'safe' && fate !== 'at_risk') return t(`why.${release ? 'woken' : fate}`, values);
+  const unasked = exit === 'fast_path' && ['off', 'local'].includes(entry.level);
+  return t(unasked ? 'why.unasked' : `why.${exit}`, values, 'why.returned');
+}

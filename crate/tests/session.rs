@@ -4,7 +4,7 @@ mod common;
 
 use walscope_core::kernel::Random;
 use walscope_core::scenario::limits;
-use walscope_core::session::{Session, Target, run_scenario};
+use walscope_core::session::{Landmark, Session, Target, run_scenario, without_gesture_marks};
 use walscope_core::view::Focus;
 
 const CLUSTER: &str = "primary pg1; standby pg2; standby pg3 slot s3; link pg1 pg3 jitter 2ms
@@ -51,7 +51,7 @@ fn picture(session: &Session) -> String {
 }
 
 #[test]
-fn the_text_that_gestures_leave_gives_the_live_digest() {
+fn the_text_that_gestures_leave_gives_the_live_picture_and_digest() {
     let mut made = 0;
     for seed in 0..150 {
         let (mut random, mut live) = (Random::new(seed), session(&format!("{CLUSTER}; {LESSON}")));
@@ -67,6 +67,12 @@ fn the_text_that_gestures_leave_gives_the_live_digest() {
                 }
             }
             live.work(u64::MAX);
+            live.look_ahead(u64::MAX);
+            let mut afresh = Session::new(live.text()).unwrap();
+            afresh.look_ahead(u64::MAX);
+            seek(&mut afresh, Target::Playhead(live.playhead()));
+            assert_eq!(picture(&afresh), picture(&live), "seed {seed}\n{}", live.text());
+            assert_eq!(afresh.outline().gestures, live.outline().gestures, "seed {seed}");
         }
         let shown = picture(&live);
         let mut afresh = Session::new(live.text()).unwrap();
@@ -188,9 +194,86 @@ fn a_question_is_answered_by_the_run_and_directions_come_up_with_their_caption()
 #[test]
 fn landmarks_are_found_in_both_directions() {
     let mut session = session(&format!("{CLUSTER}; {LESSON}"));
-    let fork = session.landmark(true, &["fork".into()]).unwrap();
+    let fork = session.landmark(true, Landmark::Fork).unwrap();
     seek(&mut session, Target::Playhead(fork));
     assert_eq!(session.snapshot(&Focus::default()).scene.log.forks.len(), 1);
-    let wake = session.landmark(false, &["release".into()]).unwrap();
-    assert!(wake < fork && session.landmark(false, &["fork".into()]).is_none());
+    let wake = session.landmark(false, Landmark::Wake).unwrap();
+    assert!(wake < fork && session.landmark(false, Landmark::Fork).is_none());
+}
+
+fn act(session: &mut Session, statements: &str) {
+    seek(session, Target::StepEnd(u32::MAX));
+    session.execute(&session.with_settle(statements)).unwrap();
+    session.look_ahead(u64::MAX);
+    seek(session, Target::StepEnd(u32::MAX));
+}
+
+#[test]
+fn a_gesture_ends_the_caption_and_playback_rests_before_each() {
+    let mut live = session(&format!("{CLUSTER}; say 'Done.'; write alice a 1; settle"));
+    act(&mut live, "cut pg1 pg2");
+    act(&mut live, "cut pg1 pg3");
+    let mut sent = session(live.text());
+    let seen = sent.outline().gestures.into_iter().chain([sent.outline().length]).map(|before| {
+        seek(&mut sent, Target::Playhead((before * 1000.0).round() as u64));
+        let frame = sent.snapshot(&Focus::default());
+        (frame.caption.is_some(), frame.scene.links.iter().filter(|l| l.cut.is_some()).count())
+    });
+    assert_eq!(seen.collect::<Vec<_>>(), [(true, 0), (false, 1), (false, 2)]);
+    let kept = without_gesture_marks(live.text()).unwrap();
+    assert!(kept.ends_with("say ''\ncut pg1 pg2\ncut pg1 pg3\n") && !kept.contains('#'), "{kept}");
+}
+
+#[test]
+fn the_workings_of_a_commit_end_at_the_playhead() {
+    let waiting = "write alice a 1; wait until alice status = waiting";
+    let mut session = session(&format!("{CLUSTER}; say 1; {waiting}; say 2; settle"));
+    seek(&mut session, Target::StepEnd(1));
+    assert!(session.workings(1).releases.is_empty() && !session.workings(1).wait.is_empty());
+    seek(&mut session, Target::StepEnd(2));
+    assert!(!session.workings(1).releases.is_empty());
+}
+
+#[test]
+fn a_cut_outlives_its_link_and_a_rewind_across_it_is_offered_with_the_healing() {
+    let story = "cut pg1 pg3; write alice a 1; settle; crash pg1; promote pg3; settle";
+    let mut session = session(&format!("{CLUSTER}; {story}"));
+    seek(&mut session, Target::StepEnd(u32::MAX));
+    let cuts = session.snapshot(&Focus::default()).scene.cuts;
+    assert_eq!(cuts.iter().map(|cut| cut.ends).collect::<Vec<_>>(), [(0, 2)]);
+    let mut offers = session.offers("$node", "pg1").into_iter();
+    let rewind = offers.find(|o| o.verb == "rewind" && o.other.as_deref() == Some("pg3")).unwrap();
+    assert!(rewind.heals);
+    act(&mut session, &rewind.statement);
+    assert_eq!(session.snapshot(&Focus::default()).arrangement.places[0].upstream, Some(2));
+}
+
+#[test]
+fn every_fault_of_every_model_is_a_landmark() {
+    let trio = "primary n1; standby n2; standby n3; tick 2";
+    let common = ["crash n2", "powerloss n2", "isolate n2"];
+    for (start, own) in [
+        ("primary n1; standby n2; wait 1s".into(), &["cut n1 n2", "stall n2", "pause n2"][..]),
+        (format!("model wal-shipping; {trio}"), &[]),
+        (format!("model async; {trio}"), &[]),
+        (format!("model isr; {trio}"), &["pause n2"]),
+        (format!("model raft; {trio}"), &[]),
+    ] {
+        for fault in common.iter().chain(own) {
+            let found = session(&format!("{start}; {fault}")).landmark(true, Landmark::Fault);
+            assert!(found.is_some(), "{start}; {fault}");
+        }
+    }
+}
+
+#[test]
+fn the_configuration_has_the_settings_at_the_playhead() {
+    let set = "set pg1 synchronous_standby_names = ''";
+    let mut session =
+        session(&format!("{CLUSTER}; say 1; say 2; {set}; say 3; promote pg2; settle"));
+    for (step, has_it, rearranged) in [(1, false, false), (2, true, false), (3, true, true)] {
+        seek(&mut session, Target::StepEnd(step));
+        let found = session.configuration();
+        assert_eq!((found.text.contains(set), found.rearranged), (has_it, rearranged), "{step}");
+    }
 }

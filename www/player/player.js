@@ -180,7 +180,7 @@ export class Player {
   /** One press of a clicker. Returns `false` if there is nothing further. */
   next() {
     const { step } = this;
-    if (this.outline.step_count === 0) return this.jump(true, []);
+    if (this.outline.step_count === 0) return this.jump(true, 'event');
     if (!this.playing && this.midStep) {
       if (this.still) this.showStep(step);
       else [this.#goal, this.playing] = [{ step }, true];
@@ -197,7 +197,7 @@ export class Player {
   /** Returns `false` if there is nothing earlier. */
   previous() {
     if (this.playhead === 0) return false;
-    if (this.outline.step_count === 0) return this.jump(false, []);
+    if (this.outline.step_count === 0) return this.jump(false, 'event');
     if (this.step <= 1 && (this.outline.steps[0]?.end ?? Number.POSITIVE_INFINITY) <= LEAD_IN + 50) return false;
     this.showStep(Math.max(this.step - 1, 0));
     return true;

@@ -8,6 +8,7 @@ mod condition;
 mod diagnostic;
 mod dialect;
 mod direction;
+mod gestures;
 mod lexer;
 pub mod limits;
 mod parser;
@@ -23,6 +24,7 @@ pub use condition::{Condition, Expected, Operator, Query, Subject};
 pub use diagnostic::{Cause, Diagnostic, Refusal, Span, did_you_mean};
 pub use dialect::{Clock, Dialect, Kind, Party, Property, Verb};
 pub use direction::{Direction, PARTS, Target};
+pub use gestures::{GESTURE_MARK, Gesture};
 pub(crate) use lexer::Lexer;
 pub use lexer::lines;
 pub use parser::{COMMON_STATEMENTS, parse};
@@ -41,6 +43,8 @@ pub struct Scenario {
     pub setup: usize,
     /// Which of `lines` are stage directions.
     pub directions: Vec<usize>,
+    /// What a viewer has added, in order.
+    pub gestures: Vec<Gesture>,
 }
 
 #[derive(Clone)]

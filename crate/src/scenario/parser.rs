@@ -7,7 +7,7 @@ use super::direction::Direction;
 use super::lexer::{Lexer, Word, lines};
 use super::units::{format_size, parse_duration};
 use super::usage::{Names, expect_end, parse_count, read_command, text_of};
-use super::{Line, Scenario, Statement, limits};
+use super::{Line, Scenario, Statement, gestures, limits};
 use crate::kernel::END_OF_TIME;
 
 /// The usage of each statement that no model has to supply.
@@ -46,6 +46,7 @@ pub fn parse(text: &str, dialects: &[&'static Dialect]) -> Result<Scenario, Diag
             lines: Vec::new(),
             setup: 0,
             directions: Vec::new(),
+            gestures: Vec::new(),
         },
         names: Names::new(dialect),
         header: Vec::new(),
@@ -53,7 +54,8 @@ pub fn parse(text: &str, dialects: &[&'static Dialect]) -> Result<Scenario, Diag
     for lexer in statements(text) {
         parser.read_line(lexer)?;
     }
-    Ok(parser.scenario)
+    let gestures = gestures::find(text, &parser.scenario);
+    Ok(Scenario { gestures, ..parser.scenario })
 }
 
 fn statements(text: &str) -> impl Iterator<Item = Lexer<'_>> {

@@ -82,6 +82,7 @@ impl Cursor {
             let length = match planned {
                 Move::Stuck => Screen::MAX / 2,
                 _ if self.rests_at() > 0 && self.is_before_caption(scenario) => pace::REST,
+                _ if self.is_before_gesture(scenario) => pace::BEFORE_GESTURE,
                 _ => 0,
             };
             return Leg { planned, to: now, length, surplus: 0 };
@@ -108,6 +109,11 @@ impl Cursor {
         scenario.lines.get(self.run.next).is_some_and(|l| matches!(l.statement, Statement::Say(_)))
     }
 
+    /// A gesture that is itself a wait needs no pause to be told from the one before.
+    fn is_before_gesture(&self, scenario: &Scenario) -> bool {
+        scenario.is_gesture(self.run.next) && !scenario.lines[self.run.next].statement.takes_time()
+    }
+
     /// Goes to the end of `leg` and makes its move. Returns the facts that the trace passed on.
     pub fn advance(&mut self, scenario: &Scenario, leg: Leg) -> Vec<Recorded> {
         self.at = self.rests_at() + leg.length;
@@ -117,7 +123,8 @@ impl Cursor {
         self.pause = 0;
         self.before = None;
         if self.is_before_caption(scenario) {
-            (self.step, self.said) = (self.step + 1, Some(self.run.next));
+            self.step += 1;
+            self.said = Some(self.run.next);
             self.pause = pace::LEAD_IN;
         }
         self.run.make(scenario, leg.planned);

@@ -41,6 +41,7 @@ impl Session {
             live: run.is_over(&self.scenario) && (run.underway || elapsed >= cursor.pause),
             step: cursor.step,
             caption: self.caption(),
+            taken_over: self.is_taken_over(cursor.said.unwrap_or(0)),
             line: self.scenario.lines.get(line).map_or(0, |line| line.span.line),
             events: run.events() as f64,
             parts,
@@ -109,6 +110,7 @@ impl Session {
                 })
                 .collect(),
             step_count: says.count(),
+            gestures: self.history.gestures.iter().map(|(_, before)| millis(*before)).collect(),
             length: millis(scout.rests_at()),
             complete,
             checks: scout.run.checks.iter().cloned().collect(),

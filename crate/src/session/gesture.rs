@@ -2,13 +2,13 @@
 
 use super::cursor::Cursor;
 use super::{Move, Session, Target, parse};
-use crate::scenario::{Diagnostic, Scenario, Span, Statement, lines};
+use crate::scenario::{Diagnostic, GESTURE_MARK, Line, Scenario, Span, Statement, lines};
 
 /// How many moves `with_settle` may spend on finding out.
 const SETTLING_MOVES: u64 = 50_000;
 
 /// A gesture that has been tried on a copy of the run.
-pub(super) struct Trial {
+pub(super) struct Rehearsal {
     text: String,
     pub scenario: Scenario,
     /// The index of its first statement.
@@ -21,12 +21,11 @@ impl Session {
     /// Adds `statements` at the playhead, after that instant's events, and drops the later lines.
     /// If one of them is refused, nothing changes; the error's line counts from the first of them.
     pub fn execute(&mut self, statements: &str) -> Result<(), Diagnostic> {
-        let Trial { text, scenario, first, .. } = self.attempt(statements)?;
+        let Rehearsal { text, scenario, first, .. } = self.attempt(statements)?;
         let mut cursor = self.cursor.clone();
         cursor.run.failure = None;
         self.history.cut_after(&cursor);
         cursor.write_down_live_time();
-        self.taken_over = Some(self.taken_over.map_or(first, |earlier| earlier.min(first)));
         if self.cursor.run.failure.is_some() {
             // The refusal was a move, which the new text does not make.
             cursor = self.history.nearest(|kept| kept.run.failure.is_none()).clone();
@@ -36,9 +35,14 @@ impl Session {
             let leg = cursor.leg(&scenario);
             self.history.advance(&mut cursor, &scenario, leg);
         }
-        (self.text, self.scenario, self.scout) = (text, scenario, cursor.clone());
+        // The viewer has just made it, and needs no pause before it.
+        let leg = cursor.leg(&scenario);
+        let pause = if matches!(leg.planned, Move::Statement) { leg.length } else { 0 };
+        self.text = text;
+        self.scenario = scenario;
+        self.scout = cursor.clone();
         self.cursor = cursor;
-        self.seek(Target::Playhead(self.cursor.rests_at()));
+        self.seek(Target::Playhead(self.cursor.rests_at() + pause));
         Ok(())
     }
 
@@ -47,7 +51,7 @@ impl Session {
     pub fn with_settle(&self, statements: &str) -> String {
         let settling = format!("{}\nsettle", statements.trim_end());
         let helps =
-            self.prepare(&settling).is_ok_and(|Trial { scenario, first, cursor, .. }| {
+            self.prepare(&settling).is_ok_and(|Rehearsal { scenario, first, cursor, .. }| {
                 let (mut run, last) = (cursor.run, scenario.lines.len() - 1);
                 let takes_time =
                     scenario.lines[first..last].iter().any(|l| l.statement.takes_time());
@@ -68,17 +72,18 @@ impl Session {
 
     /// The value of `SUBJECT PROPERTY [ARG]` at the playhead, as an `expect` would write it.
     pub fn property(&self, query: &str) -> Option<String> {
-        let trial = self.prepare(&format!("outcome - {query}")).ok()?;
-        let Statement::Outcome(_, query) = &trial.scenario.lines[trial.first].statement else {
+        let rehearsal = self.prepare(&format!("outcome - {query}")).ok()?;
+        let Statement::Outcome(_, query) = &rehearsal.scenario.lines[rehearsal.first].statement
+        else {
             return None;
         };
-        Some(trial.cursor.run.property(query).ok()?.to_source())
+        Some(rehearsal.cursor.run.property(query).ok()?.to_source())
     }
 
-    pub(super) fn attempt(&self, statements: &str) -> Result<Trial, Diagnostic> {
-        let trial = self.prepare(statements)?;
-        let Trial { scenario, first, text, .. } = &trial;
-        let mut run = trial.cursor.run.clone();
+    pub(super) fn attempt(&self, statements: &str) -> Result<Rehearsal, Diagnostic> {
+        let rehearsal = self.prepare(statements)?;
+        let Rehearsal { scenario, first, text, .. } = &rehearsal;
+        let mut run = rehearsal.cursor.run.clone();
         // A wait may be long, so what follows one is found out in playback.
         let instant = scenario.lines[*first..].iter().take_while(|l| !l.statement.takes_time());
         run.run_to(scenario, first + instant.count(), u64::MAX);
@@ -88,14 +93,20 @@ impl Session {
         };
         match refusal {
             Some(error) => Err(relative(error, lines(text).count() - lines(statements).count())),
-            None => Ok(trial),
+            None => Ok(rehearsal),
         }
     }
 
     /// Writes the new text, and brings a copy of the run up to where `statements` start.
-    pub(super) fn prepare(&self, statements: &str) -> Result<Trial, Diagnostic> {
+    pub(super) fn prepare(&self, statements: &str) -> Result<Rehearsal, Diagnostic> {
         let statements = statements.trim_end();
-        let mut text = self.text_to_playhead();
+        let mut text = self.kept_text();
+        // Just before a gesture, the new one takes its place under its mark.
+        let replaced = self.scenario.gesture_from(self.cursor.run.next);
+        if replaced.is_none_or(|gesture| gesture.mark as usize > self.kept_lines()) {
+            text.extend([GESTURE_MARK, "\n"]);
+        }
+        text += &self.wait_to_playhead();
         let kept_lines = lines(&text).count();
         text = text + statements + "\n";
         let scenario = parse(&text).map_err(|error| relative(error, kept_lines))?;
@@ -108,7 +119,7 @@ impl Session {
         cursor.run.run_to(&scenario, first, u64::MAX);
         match cursor.run.failure.take() {
             Some(error) => Err(relative(error, kept_lines)),
-            None => Ok(Trial { text, scenario, first, cursor }),
+            None => Ok(Rehearsal { text, scenario, first, cursor }),
         }
     }
 
@@ -122,7 +133,7 @@ impl Session {
             all.splice(line - 1..line - 1, [statement, "\n"]);
             return all.concat();
         }
-        let mut text = self.text_to_playhead() + statement + "\n";
+        let mut text = self.kept_text() + &self.wait_to_playhead() + statement + "\n";
         let Some(line) = self.scenario.lines.get(run.next) else { return text };
         let mut rest = self.kept_lines();
         if let (Statement::Wait(duration), false) = (&line.statement, line.tried) {
@@ -152,24 +163,49 @@ impl Session {
         }
     }
 
-    /// The lines that have run, then a plain wait for the time since the last of them.
-    pub fn text_to_playhead(&self) -> String {
-        let (run, all) = (&self.cursor.run, &self.scenario.lines);
+    /// The lines that have run.
+    fn kept_text(&self) -> String {
         let mut text: String = lines(&self.text).take(self.kept_lines()).collect();
         if !text.is_empty() && !text.ends_with(['\n', '\r']) {
             text.push('\n');
         }
+        text
+    }
+
+    /// A plain wait for the time since the last line that has run, if one is needed.
+    fn wait_to_playhead(&self) -> String {
+        let (run, all) = (&self.cursor.run, &self.scenario.lines);
         let instant = self.instant();
         let after_wait = run.next > 0 && matches!(all[run.next - 1].statement, Statement::Wait(_));
         let events_are_due = !after_wait && run.model.next_due().is_some_and(|due| due <= instant);
         // Without a wait at time zero, a `set` or a `standby` would join the set-up.
         if instant > run.since || run.underway || events_are_due || run.next == self.scenario.setup
         {
-            text += &self.scenario.dialect.clock.wait_statement(instant - run.since);
-            text.push('\n');
+            return self.scenario.dialect.clock.wait_statement(instant - run.since) + "\n";
         }
-        text
+        String::new()
     }
+}
+
+/// A text with gestures, as a scenario to go on writing. Their marks go, and an empty caption ends
+/// the one that they cut short.
+pub fn without_gesture_marks(text: &str) -> Result<String, Diagnostic> {
+    let scenario = parse(text)?;
+    let caption = |line: &Line| match &line.statement {
+        Statement::Say(caption) => Some(caption.clone()),
+        _ => None,
+    };
+    let ending = scenario.gestures.first().filter(|gesture| {
+        let (before, from) = scenario.lines.split_at(gesture.statement);
+        let last = before.iter().rfind(|line| !matches!(line.statement, Statement::Wait(_)));
+        let is_introduced = last.into_iter().chain(from.first()).any(|l| caption(l).is_some());
+        !is_introduced && before.iter().rev().find_map(caption).is_some_and(|up| !up.is_empty())
+    });
+    let ending = ending.map(|gesture| scenario.lines[gesture.statement].span.line);
+    let kept = lines(text).zip(1..).filter(|(line, _)| line.trim() != GESTURE_MARK);
+    Ok(kept
+        .flat_map(|(line, at)| [if Some(at) == ending { "say ''\n" } else { "" }, line])
+        .collect())
 }
 
 fn relative(mut error: Diagnostic, kept_lines: usize) -> Diagnostic {

@@ -23,16 +23,27 @@ pub struct History {
     checkpoints: Vec<Cursor>,
     stride: u64,
     pub steps: Vec<Step>,
+    /// The index of each gesture's first statement, and where playback rests before it.
+    pub gestures: Vec<(usize, Screen)>,
 }
 
 impl History {
     pub fn new(start: Cursor) -> Self {
-        Self { checkpoints: vec![start], stride: FIRST_STRIDE, steps: Vec::new() }
+        Self {
+            checkpoints: vec![start],
+            stride: FIRST_STRIDE,
+            steps: Vec::new(),
+            gestures: Vec::new(),
+        }
     }
 
     /// Advances `cursor`, and notes whatever is new.
     pub fn advance(&mut self, cursor: &mut Cursor, scenario: &Scenario, leg: Leg) {
         let previous_end = cursor.rests_at();
+        let next = cursor.run.next;
+        if scenario.is_gesture(next) && self.gestures.last().is_none_or(|(last, _)| *last < next) {
+            self.gestures.push((next, previous_end));
+        }
         cursor.advance(scenario, leg);
         if let Some(statement) = cursor.said.filter(|_| cursor.step as usize > self.steps.len()) {
             self.steps.push(Step { statement, start: cursor.at, previous_end, answer: None });
@@ -56,5 +67,6 @@ impl History {
         self.checkpoints.retain(|kept| kept.moves <= cursor.moves);
         self.checkpoints.iter_mut().for_each(Cursor::write_down_live_time);
         self.steps.truncate(cursor.step as usize);
+        self.gestures.retain(|(statement, _)| *statement < cursor.run.next);
     }
 }

@@ -1,5 +1,8 @@
 //! Finds the happening before or after the playhead, for stepping by event and for jumps.
 
+use serde::Deserialize;
+use tsify::Tsify;
+
 use super::cursor::Cursor;
 use super::pace::Screen;
 use super::{Move, Session};
@@ -7,16 +10,52 @@ use super::{Move, Session};
 /// How many moves one search may make. Past that it gives up, so that the page stays responsive.
 const PATIENCE: u64 = 200_000;
 
+#[derive(Clone, Copy, PartialEq, Eq, Deserialize, Tsify)]
+#[serde(rename_all = "snake_case")]
+pub enum Landmark {
+    /// Any happening, or the end of a named commit's hop, sync or replay.
+    Event,
+    Wake,
+    Fault,
+    Fork,
+}
+
+const FAULTS: &[&str] = &[
+    "crashed",
+    "cut",
+    "down",
+    "follower_paused",
+    "isolated",
+    "pause",
+    "power_lost",
+    "refused",
+    "sender_timeout",
+    "slot_lost",
+    "stall",
+    "start_failed",
+    "stop",
+];
+
+impl Landmark {
+    fn includes(self, fact: &str) -> bool {
+        match self {
+            Self::Event => true,
+            Self::Wake => ["release", "drain", "acknowledged"].contains(&fact),
+            Self::Fault => FAULTS.contains(&fact),
+            Self::Fork => ["fork", "promoted", "new_timeline", "elected"].contains(&fact),
+        }
+    }
+}
+
 impl Session {
-    /// Where the next or the previous happening of one of `kinds` has been shown. With no kinds,
-    /// any will do, and so will the end of a named commit's hop, sync or replay.
-    pub fn landmark(&self, forwards: bool, kinds: &[String]) -> Option<Screen> {
+    /// Where the next or the previous happening of a kind has been shown.
+    pub fn landmark(&self, forwards: bool, kind: Landmark) -> Option<Screen> {
         let mut patience = PATIENCE;
         if forwards {
             let mut cursor = self.cursor.clone();
-            let mut found = end_of(&cursor, kinds, false);
+            let mut found = end_of(&cursor, kind, false);
             while found.is_none_or(|at| at <= self.playhead) {
-                found = self.next_move(&mut cursor, kinds, &mut patience)?;
+                found = self.next_move(&mut cursor, kind, &mut patience)?;
             }
             return found;
         }
@@ -25,7 +64,7 @@ impl Session {
             let mut cursor = self.history.nearest(|kept| kept.moves < before).clone();
             let (start, mut found) = (cursor.moves, None);
             while cursor.moves < before.min(self.cursor.moves) {
-                let end = self.next_move(&mut cursor, kinds, &mut patience)?;
+                let end = self.next_move(&mut cursor, kind, &mut patience)?;
                 found = end.filter(|at| *at < self.playhead).or(found);
             }
             if found.is_some() {
@@ -40,7 +79,7 @@ impl Session {
     fn next_move(
         &self,
         cursor: &mut Cursor,
-        kinds: &[String],
+        kind: Landmark,
         patience: &mut u64,
     ) -> Option<Option<Screen>> {
         *patience = patience.checked_sub(1)?;
@@ -55,12 +94,11 @@ impl Session {
         // A leg too short to see, such as between two replies in one breath, is no stop of its own.
         let seen = watched && leg.length > 100_000;
         cursor.advance(&self.scenario, leg);
-        Some(end_of(cursor, kinds, seen))
+        Some(end_of(cursor, kind, seen))
     }
 }
 
-fn end_of(cursor: &Cursor, kinds: &[String], seen: bool) -> Option<Screen> {
-    let wanted = |name: &str| kinds.is_empty() || kinds.iter().any(|kind| kind == name);
-    let shown = cursor.beats.iter().any(|beat| wanted(beat.happening.fact.kind.name));
-    (shown || (seen && kinds.is_empty())).then(|| cursor.rests_at())
+fn end_of(cursor: &Cursor, kind: Landmark, seen: bool) -> Option<Screen> {
+    let shown = cursor.beats.iter().any(|beat| kind.includes(beat.happening.fact.kind.name));
+    (shown || (seen && kind == Landmark::Event)).then(|| cursor.rests_at())
 }

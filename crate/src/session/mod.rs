@@ -1,5 +1,6 @@
 //! Runs a scenario on its model: to the end for a report, or under a playhead for the page.
 
+mod configuration;
 mod cursor;
 mod frame;
 mod gesture;
@@ -13,6 +14,8 @@ mod run;
 mod staging;
 mod why;
 
+pub use gesture::without_gesture_marks;
+pub use landmark::Landmark;
 pub use playback::{Session, Target};
 pub use report::{Report, run_scenario};
 pub use run::{Move, Run};

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::Session;
-use crate::scenario::Statement;
-use crate::view::Offer;
+use crate::scenario::{Line, Statement};
+use crate::view::{Focus, Offer};
 
 impl Session {
     /// What a menu offers. `placeholder` is `$node`, `$client` or `$link`, and `subject` is what
@@ -12,16 +12,31 @@ impl Session {
     pub fn offers(&self, placeholder: &str, subject: &str) -> Vec<Offer> {
         let candidates = self.candidates(placeholder, subject);
         let text: Vec<_> = candidates.iter().map(|offer| offer.statement.as_str()).collect();
-        let Ok(trial) = self.prepare(&text.join("\n")) else { return Vec::new() };
-        let model = &trial.cursor.run.model;
-        let has_effect = |statement: &Statement| {
-            let Statement::Do(command) = statement else { return false };
+        let Ok(rehearsal) = self.prepare(&text.join("\n")) else { return Vec::new() };
+        let model = &rehearsal.cursor.run.model;
+        let offer = |(offer, line): (Offer, &Line)| {
+            let Statement::Do(command) = &line.statement else { return None };
             let mut copy = model.duplicate();
-            copy.perform(command).is_ok()
-                && copy.kernel().trace.count() > model.kernel().trace.count()
+            if copy.perform(command).is_err() {
+                return self.after_healing(offer, subject);
+            }
+            (copy.kernel().trace.count() > model.kernel().trace.count()).then_some(offer)
         };
-        let tried = candidates.into_iter().zip(&trial.scenario.lines[trial.first..]);
-        tried.filter(|(_, line)| has_effect(&line.statement)).map(|(offer, _)| offer).collect()
+        let lines = &rehearsal.scenario.lines[rehearsal.first..];
+        candidates.into_iter().zip(lines).filter_map(offer).collect()
+    }
+
+    /// A refused offer, if a cut between its two nodes is all that stands in its way.
+    fn after_healing(&self, offer: Offer, subject: &str) -> Option<Offer> {
+        let other = offer.other.as_deref()?;
+        let scene = self.cursor.run.model.scene(self.exact_time(), &Focus::default());
+        let drawn = scene.links.iter().filter(|link| link.cut.is_some()).map(|l| (l.from, l.to));
+        let mut cuts = drawn.chain(scene.cuts.iter().map(|cut| cut.ends));
+        let is_end = |node: usize| [subject, other].contains(&&*scene.nodes[node].name);
+        cuts.find(|(a, b)| is_end(*a) && is_end(*b))?;
+        let statement = format!("heal {subject} {other}\n{}", offer.statement);
+        self.check(&statement).ok()?;
+        Some(Offer { statement, heals: true, ..offer })
     }
 
     fn candidates(&self, placeholder: &str, subject: &str) -> Vec<Offer> {
@@ -35,13 +50,14 @@ impl Session {
                     statement = statement.replace("$new", &self.unused_name(party.noun()));
                 }
                 if !statement.contains("$other") {
-                    offers.push(Offer { verb: verb.id, statement, other: None });
+                    offers.push(Offer { verb: verb.id, statement, other: None, heals: false });
                     continue;
                 }
                 offers.extend(nodes.iter().filter(|name| ***name != *subject).map(|name| Offer {
                     verb: verb.id,
                     statement: statement.replace("$other", name),
                     other: Some(name.clone()),
+                    heals: false,
                 }));
             }
         }

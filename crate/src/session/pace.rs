@@ -14,6 +14,8 @@ pub const PER_EVENT: Screen = 8;
 /// The pause at the end of a step, and the time to start reading the next caption.
 pub const REST: Screen = 900 * MS;
 pub const LEAD_IN: Screen = 500 * MS;
+/// The pause before a gesture that is played again. It gives the state before it a playhead.
+pub const BEFORE_GESTURE: Screen = 400 * MS;
 
 /// How long the first `elapsed` of an idle wait takes on screen. Each doubling adds the same, so
 /// a second takes 0.4 s, a minute 2.4 s and a day 6.5 s.

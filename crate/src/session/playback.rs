@@ -31,8 +31,6 @@ pub struct Session {
     /// The instant that was sought, where playback time is too coarse to name it.
     pub(super) sought: Option<Time>,
     pub(super) target: Option<Target>,
-    /// The index of the first statement that a gesture made.
-    pub(super) taken_over: Option<usize>,
 }
 
 impl Session {
@@ -48,7 +46,6 @@ impl Session {
             playhead: 0,
             sought: None,
             target: Some(Target::Playhead(0)),
-            taken_over: None,
         })
     }
 
@@ -74,7 +71,8 @@ impl Session {
         let mut start = self.history.nearest(|_| false).clone();
         start.run.event_limit = limit;
         self.history = History::new(start.clone());
-        (self.cursor, self.scout) = (start.clone(), start);
+        self.scout = start.clone();
+        self.cursor = start;
         self.seek(Target::Playhead(self.playhead));
     }
 
@@ -97,7 +95,9 @@ impl Session {
         if !early_enough(&self.cursor) || nearest.moves > self.cursor.moves {
             self.cursor = nearest.clone();
         }
-        (self.playhead, self.sought, self.target) = (self.cursor.at, None, Some(target));
+        self.playhead = self.cursor.at;
+        self.sought = None;
+        self.target = Some(target);
     }
 
     /// Ends a seek where it has got to.

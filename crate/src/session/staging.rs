@@ -64,7 +64,9 @@ impl Session {
 
     /// Whether the viewer has acted since statement `index` ran.
     pub(super) fn is_taken_over(&self, index: usize) -> bool {
-        self.taken_over.is_some_and(|first| index < first && first < self.cursor.run.next)
+        self.scenario
+            .gesture_from(index + 1)
+            .is_some_and(|next| next.statement < self.cursor.run.next)
     }
 
     /// Takes down the answer to the last step's question, if the scout has just ended this one.

@@ -6,7 +6,7 @@
 use super::Session;
 use super::frame::{happening, millis};
 use super::pace::Screen;
-use crate::kernel::{CommitNumber, FactId, MINUTE, Recorded};
+use crate::kernel::{CommitNumber, FactId, Recorded};
 use crate::view::{Cause, Fate, Why, Workings};
 
 /// How many moves are run again, and how many facts are kept, before the story is left partial.
@@ -62,21 +62,16 @@ impl Session {
         (Recording(facts), partial)
     }
 
-    /// The branches that a commit's wait takes, and the replies that come while it lasts. It runs
-    /// past the playhead, so a reply can be opened while it is still on its way.
+    /// The branches that a commit's wait has taken, and the replies that have come while it lasted.
     pub fn workings(&self, commit: CommitNumber) -> Workings {
-        let mut run = self.history.nearest(|kept| kept.run.ledger.count() < commit).run.clone();
+        let mut cursor = self.history.nearest(|kept| kept.run.ledger.count() < commit).clone();
         let mut all = Workings::default();
-        let horizon = self.cursor.run.now().max(self.scout.run.now()) + MINUTE;
-        for _ in 0..MOST_MOVES {
-            if run.ledger.is_answered(commit) || run.now() > horizon {
-                break;
-            }
+        let last = self.cursor.moves.min(cursor.moves + MOST_MOVES);
+        while cursor.moves < last && !cursor.run.ledger.is_answered(commit) {
             // The move that writes the commit may also end its wait, so recording starts before.
-            run.model.kernel_mut().trace.recording = run.ledger.count() + 1 >= commit;
-            run.make(&self.scenario, run.plan(&self.scenario));
-            run.model.kernel_mut().trace.outbox.clear();
-            let new = run.model.take_workings();
+            cursor.run.model.kernel_mut().trace.recording = cursor.run.ledger.count() + 1 >= commit;
+            cursor.advance(&self.scenario, cursor.leg(&self.scenario));
+            let new = cursor.run.model.take_workings();
             all.wait.extend(new.wait.into_iter().filter(|branch| branch.commit == commit));
             for release in new.releases.into_iter().filter(|_| !all.wait.is_empty()) {
                 // The last place is the newest reply's, so the one that wakes it is never left out.

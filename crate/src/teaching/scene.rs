@@ -23,6 +23,7 @@ impl Drawn for Teaching {
         Scene {
             nodes: (0..self.node_count()).map(|id| self.node_view(id, now, focus)).collect(),
             links: self.links(now),
+            cuts: Vec::new(),
             clients: listed.map(|(id, client)| self.client_view(id, client)).collect(),
             more_clients: clients.len().saturating_sub(MAX_CLIENTS),
             log: self.grid(focus),
@@ -65,6 +66,7 @@ impl Drawn for Teaching {
             columns: vec!["lsn", "timeline", "commit", "key", "value"],
             rows: rows.collect(),
             more: skipped as usize,
+            unreachable: false,
         })
     }
 }

@@ -34,6 +34,8 @@ pub struct Focus {
 pub struct Scene {
     pub nodes: Vec<NodeView>,
     pub links: Vec<LinkView>,
+    /// The cuts that none of `links` shows.
+    pub cuts: Vec<Cut>,
     pub clients: Vec<ClientView>,
     /// How many clients did not fit.
     pub more_clients: usize,
@@ -152,6 +154,12 @@ pub enum LinkState {
     Refused,
 }
 
+/// Two nodes that cannot reach each other, though neither follows the other.
+#[derive(Serialize, Tsify)]
+pub struct Cut {
+    pub ends: (usize, usize),
+}
+
 /// A message on a link.
 #[derive(Serialize, Tsify)]
 pub struct Parcel {
@@ -240,4 +248,6 @@ pub struct Table {
     pub rows: Vec<Vec<Option<String>>>,
     /// How many rows were left out.
     pub more: usize,
+    /// Whether it is a view of a server that is down, so that nobody could query it.
+    pub unreachable: bool,
 }

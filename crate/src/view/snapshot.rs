@@ -21,6 +21,8 @@ pub struct Snapshot {
     pub step: u32,
     /// The last of them, unless it is empty or the viewer has since taken over.
     pub caption: Option<Rc<str>>,
+    /// Whether a gesture has run since the last `say`.
+    pub taken_over: bool,
     /// The line being run, or the last one run.
     pub line: u32,
     pub events: f64,
@@ -93,6 +95,8 @@ pub struct Outline {
     pub steps: Vec<StepView>,
     /// How many `say` lines there are.
     pub step_count: usize,
+    /// Where playback rests before each gesture.
+    pub gestures: Vec<f64>,
     /// How far the run has been looked ahead, and whether that is its last line.
     pub length: f64,
     pub complete: bool,
@@ -146,4 +150,14 @@ pub struct Offer {
     pub statement: String,
     /// The second node that it names.
     pub other: Option<Rc<str>>,
+    /// Whether the statement begins by healing the link to that node, which it needs.
+    pub heals: bool,
+}
+
+/// The cluster at the playhead, as a set-up.
+#[derive(Serialize, Tsify)]
+pub struct Configuration {
+    pub text: String,
+    /// Whether some node has since come to follow another than in `text`, or none.
+    pub rearranged: bool,
 }

@@ -43,6 +43,33 @@ pub fn read_standby_names(text: &str) -> JsValue {
     })
 }
 
+/// A value of `synchronous_standby_names` that reads back as this list.
+#[wasm_bindgen(js_name = writeStandbyNames)]
+pub fn write_standby_names(method: &str, count: u32, members: Vec<String>) -> String {
+    let written = |name: &String| match StandbyNames::parse(name) {
+        Ok(Some(list)) if list.members == [name.as_str().into()] => name.clone(),
+        _ => format!("\"{}\"", name.replace('"', "\"\"")),
+    };
+    let members: Vec<_> = members.iter().map(written).collect();
+    if members.is_empty() {
+        return String::new();
+    }
+    format!("{} {count} ({})", method.to_ascii_uppercase(), members.join(", "))
+}
+
+/// The `title` of a scenario. Throws a `Diagnostic` if it cannot be parsed.
+#[wasm_bindgen(js_name = titleOf)]
+pub fn title_of(text: &str) -> Result<Option<String>, JsValue> {
+    let scenario = crate::session::parse(text).map_err(|error| to_js(&error))?;
+    Ok(scenario.title.as_deref().map(Into::into))
+}
+
+/// A text with gestures, as a scenario to go on writing.
+#[wasm_bindgen(js_name = withoutGestureMarks)]
+pub fn without_gesture_marks(text: &str) -> Result<String, JsValue> {
+    crate::session::without_gesture_marks(text).map_err(|error| to_js(&error))
+}
+
 /// The words of every model, for completion and menus.
 #[wasm_bindgen(unchecked_return_type = "Vocabulary[]")]
 pub fn vocabularies() -> JsValue {

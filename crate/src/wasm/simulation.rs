@@ -95,9 +95,19 @@ impl Simulation {
         self.0.set_event_limit(limit as u64);
     }
 
-    /// The playhead of the next or previous happening of one of `kinds`, or of any.
-    pub fn landmark(&self, forwards: bool, kinds: Vec<String>) -> Option<f64> {
-        self.0.landmark(forwards, &kinds).map(|at| at as f64 / 1000.0)
+    /// The playhead of the next or previous happening of a kind.
+    pub fn landmark(
+        &self,
+        forwards: bool,
+        #[wasm_bindgen(unchecked_param_type = "Landmark")] kind: JsValue,
+    ) -> Option<f64> {
+        let kind = serde_wasm_bindgen::from_value(kind).ok()?;
+        self.0.landmark(forwards, kind).map(|at| at as f64 / 1000.0)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "Configuration")]
+    pub fn configuration(&self) -> JsValue {
+        to_js(&self.0.configuration())
     }
 
     #[wasm_bindgen(unchecked_return_type = "Snapshot")]

@@ -5,25 +5,7 @@ import { html } from 'lit';
 /** @import { Player } from '../../player/player.js' */
 /** @import { MenuContext } from './menus.js' */
 
-/** The kinds of happening that each jump stops at. @type {Record<string, string[]>} */
-export const JUMPS = {
-  event: [],
-  wake: ['release', 'drain'],
-  fault: [
-    'cut',
-    'down',
-    'stall',
-    'pause',
-    'stop',
-    'refused',
-    'sender_timeout',
-    'start_failed',
-    'slot_lost',
-    'crash',
-    'powerloss',
-  ],
-  fork: ['fork', 'promoted', 'elected'],
-};
+export const JUMPS = { event: 'event', wake: 'wake', fault: 'fault', fork: 'fork' };
 
 /**
  * @param {MenuContext & { parts: Set<string>, togglePart: (part: string) => void, act: (change: (player: Player) => unknown) => void }} context

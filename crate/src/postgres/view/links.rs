@@ -11,7 +11,7 @@ use crate::postgres::wal::Index;
 use crate::postgres::walreceiver::ReceiverState;
 use crate::scenario::format_lsn;
 use crate::scenario::units::KB;
-use crate::view::{LinkState, LinkView, MAX_CHIPS, MAX_PARCELS, Parcel, Reported, Role};
+use crate::view::{Cut, LinkState, LinkView, MAX_CHIPS, MAX_PARCELS, Parcel, Reported, Role};
 
 /// Nameless WAL from this size on is drawn as bulk; anything less is a speck.
 const BULK_BYTES: u64 = 8 * KB;
@@ -49,6 +49,17 @@ impl Cluster {
             }
         }
         Some(view)
+    }
+
+    /// The cuts between nodes of which neither follows the other.
+    pub(super) fn idle_cuts(&self) -> Vec<Cut> {
+        let follows = |a: NodeId, b: NodeId| self.nodes[a].upstream == Some(b);
+        let pairs = (0..self.nodes.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+        pairs
+            .filter(|&(a, b)| self.network.link(a, b).cut_since.is_some())
+            .filter(|&(a, b)| !follows(a, b) && !follows(b, a))
+            .map(|ends| Cut { ends })
+            .collect()
     }
 
     /// Whether a `load` runs on this node or on one that it follows.

@@ -29,6 +29,7 @@ impl Drawn for Cluster {
         Scene {
             nodes: ids.clone().map(|id| self.node_view(id, now, focus)).collect(),
             links: ids.filter_map(|id| self.link_view(id, now)).collect(),
+            cuts: self.idle_cuts(),
             more_clients: self.client_cards() - clients.len(),
             clients,
             log: self.grid(focus),

@@ -10,7 +10,7 @@ use crate::postgres::walreceiver::WalReceiver;
 use crate::postgres::walsender::WalSender;
 use crate::postgres::{Cluster, DIALECT};
 use crate::scenario::format_lsn;
-use crate::view::Table;
+use crate::view::{Role, Table};
 
 const MOST_ROWS: usize = 200;
 
@@ -32,7 +32,8 @@ fn interval(time: Time) -> Option<String> {
 
 fn table(columns: &'static str, rows: &mut dyn Iterator<Item = Row>, count: usize) -> Table {
     let rows: Vec<_> = rows.take(MOST_ROWS).collect();
-    Table { columns: columns.split(' ').collect(), more: count.saturating_sub(rows.len()), rows }
+    let more = count.saturating_sub(rows.len());
+    Table { columns: columns.split(' ').collect(), more, rows, unreachable: false }
 }
 
 impl Cluster {
@@ -40,6 +41,10 @@ impl Cluster {
         let node = &self.nodes[id];
         let (data, memory) = (&node.data, &node.memory);
         Some(match name {
+            // The rest are files, which can be read with no server.
+            _ if name.starts_with("pg_") && node.role == Role::Down => {
+                Table { columns: Vec::new(), rows: Vec::new(), more: 0, unreachable: true }
+            }
             "pg_stat_replication" => table(
                 "application_name state sent_lsn write_lsn flush_lsn replay_lsn write_lag flush_lag \
                  replay_lag sync_priority sync_state reply_time",

@@ -29,5 +29,6 @@ const jobs = hasJobs ? [] : ['--jobs', String(2 * os.availableParallelism())];
 setUpForBuilding();
 setUpPostgres();
 // It says itself what failed.
-const command = ['run', '--quiet', '--package', 'walscope', '--', 'verify', ...jobs, ...options, ...files];
+const verify = ['verify', '--pg-major', '18', ...jobs, ...options, ...files];
+const command = ['run', '--quiet', '--package', 'walscope', '--', ...verify];
 process.exitCode = succeeds('cargo', ...command) ? 0 : 1;

@@ -66,7 +66,8 @@ pub fn main(args: &Args) -> io::Result<Status> {
     let measure = |variant| {
         #[cfg(unix)]
         if let Some(pgbench) = &pgbench {
-            return pgbench.cost(&setup.text(variant), args.clients);
+            let varied = setup.varied(variant).map_err(|error| io::Error::other(error.message))?;
+            return pgbench.cost(&varied, args.clients);
         }
         cost(&setup, variant, args.clients).map_err(|error| io::Error::other(error.message))
     };

@@ -49,7 +49,7 @@ pub fn main(args: &Args) -> io::Result<Status> {
     faults.sort_by_key(|fault| *fault as u8);
     faults.dedup();
     let rules = Rules { promise: args.promise, faults, promotion: args.promote, seed: args.seed };
-    let mut search = match Search::new(&source.text, &rules) {
+    let search = match Search::new(&source.text, &rules) {
         Ok(search) => search,
         Err(error) => {
             eprintln!("{}", source.explain(&error));
@@ -98,7 +98,7 @@ pub fn main(args: &Args) -> io::Result<Status> {
 fn search_in_parallel(text: &str, rules: &Rules, runs: u64, threads: usize) -> Tally {
     let (next, end) = (AtomicU64::new(0), AtomicU64::new(runs));
     let work = || {
-        let mut search = Search::new(text, rules).expect("the caller has made the same search");
+        let search = Search::new(text, rules).expect("the caller has made the same search");
         let mut blocks = Vec::new();
         loop {
             let first = next.fetch_add(BLOCK, Relaxed);

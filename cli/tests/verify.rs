@@ -140,15 +140,15 @@ fn what_a_server_cannot_do_or_show_is_skipped_and_never_passed() {
         wait 1s
         expect alice status = ok
         expect alice queue = none
-        powerloss pg1
-        expect pg1 role = down";
+        hold pg1 checkpointer
+        expect pg1 role = primary";
     bench.write("some", &format!("{PAIR}{statements}"));
     bench.write("all", "primary pg1\ndisk pg1 fsync 5ms\nexpect pg1 role = primary\n");
     bench.write("long", "primary pg1\nwait 1h\nexpect pg1 role = primary\n");
     let phrases = [
         "some: skipped line 5: it depends on timing",
         "some: skipped line 8: no view shows",
-        "some: skipped line 10: after line 9: a real server here cannot lose power",
+        "some: skipped line 10: after line 9: a real process cannot be held",
         "some: ok (1 agree, 0 differ, 3 skipped)",
         "all: not verified (0 agree, 0 differ, 1 skipped)",
         "long: skipped line 3: after line 2: it would take over 5min",
@@ -247,6 +247,29 @@ fn kept_servers_take_the_printed_password_and_no_other() {
     assert!(Command::new("sh").args(["-c", clean_up]).status().unwrap().success());
     assert_eq!((admitted, guessed), (Some(1), None));
     bench.assert_clean();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_power_loss_takes_what_was_not_synced_and_a_crash_does_not() {
+    let bench = Bench::new();
+    for (fault, second, senders) in [("powerloss", "none", 1), ("crash", "2", 0)] {
+        let statements = format!(
+            "write alice a 1\nwait 1s\nstall pg2\nwrite alice b 2\nwait 1s\n{fault} pg2\nwait 1s
+             expect pg1 senders = {senders}
+             crash pg1\nunstall pg2\nstart pg2\nwait 1s
+             expect pg2 value a = 1\nexpect pg2 value b = {second}\n"
+        );
+        bench.write(fault, &format!("{PAIR}{statements}"));
+    }
+    bench.verify(&["powerloss", "crash"]).assert(0, &["2 scenarios: 6 agree, 0 differ, 0 skipped"]);
+}
+
+#[test]
+fn another_major_version_is_refused_on_request() {
+    let bench = Bench::new();
+    bench.write("any", PAIR);
+    bench.verify(&["--pg-major", "99", "any"]).assert(2, &["PostgreSQL 99 is required"]);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! What a replication protocol supplies in order to be run, drawn and audited.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use crate::kernel::{ClientId, CommitNumber, Kernel, NodeId, Time};
@@ -14,7 +15,7 @@ pub struct ModelEntry {
     pub create: fn(seed: u64) -> Box<dyn Model>,
 }
 
-pub trait Model: Drawn + Witness {
+pub trait Model: Any + Drawn + Witness {
     /// A copy that shares only what never changes.
     fn duplicate(&self) -> Box<dyn Model>;
 
@@ -94,8 +95,34 @@ pub trait Witness {
 
     fn holding(&self, node: NodeId, commit: CommitNumber) -> Holding;
 
-    /// The running primary whose history counts as the cluster's.
-    fn survivor(&self) -> Option<NodeId>;
+    /// The running leader whose log counts as the cluster's, in a model that has such a thing.
+    /// The audit never asks this. It only serves the defaults below, which other models replace.
+    fn survivor(&self) -> Option<NodeId> {
+        None
+    }
+
+    /// Whether it can be said now which commits survive.
+    fn is_decided(&self) -> bool {
+        self.survivor().is_some()
+    }
+
+    /// Whether `commit` is part of what the cluster stands for, once that is decided.
+    fn survives(&self, commit: CommitNumber) -> bool {
+        self.survivor().is_some_and(|node| self.holding(node, commit) != Holding::Absent)
+    }
+
+    /// Whether no single failure, and no takeover, could lose `commit`.
+    fn is_safe(&self, commit: CommitNumber) -> bool {
+        let durable = |node: &NodeId| self.holding(*node, commit) >= Holding::Flushed;
+        let nodes = 0..self.node_count();
+        let mut running = nodes.clone().filter(|node| self.role(*node) != Role::Down);
+        nodes.filter(durable).count() > 1 && running.all(|node| durable(&node))
+    }
+
+    /// Where the surviving history left behind a commit that does not survive.
+    fn left_behind_at(&self, commit: CommitNumber) -> Option<Fork> {
+        self.parting(self.survivor()?, commit)
+    }
 
     /// Where `node`'s history parts from the one that holds `commit`.
     fn parting(&self, _node: NodeId, _commit: CommitNumber) -> Option<Fork> {
@@ -128,7 +155,8 @@ pub struct Written {
     pub value: Bytes,
     /// Whether losing it would lose data: not so for a `prepare` or a `rollback`.
     pub commits: bool,
-    /// Any history that holds a commit holds the earlier ones of the same lineage.
+    /// The model's word on order: whoever holds or shows a commit does the same for the earlier ones
+    /// of its lineage. Commits of different lineages are in no order.
     pub lineage: usize,
 }
 

@@ -9,7 +9,7 @@ use walscope_core::session;
 
 use super::cluster::{Sandbox, Trouble};
 use super::plan::Plan;
-use super::replay::{Replay, replay};
+use super::replay::{Replay, excuse_lateness, replay};
 use super::verdict::{Tally, checks, failures, skips, tally};
 use super::{Args, record};
 use crate::source::{Source, printable};
@@ -42,7 +42,8 @@ pub fn run(
 pub fn verify(sandbox: &Sandbox, source: &Source, args: &Args) -> Outcome {
     let name = &source.name;
     let (mut scenario, plan) = prepare(source, args.max_time)?;
-    let replay = run(sandbox, name, &scenario, &plan, args.keep)?;
+    let mut replay = run(sandbox, name, &scenario, &plan, args.keep)?;
+    excuse_lateness(&scenario, &plan, &mut replay);
     let mut text = String::new();
     if args.record {
         let (filled, count) = record::fill_in(&source.text, &checks(&scenario, &plan, &replay));

@@ -2,9 +2,11 @@
 
 mod cluster;
 mod file;
+mod generated;
 mod pgbench;
 mod plan;
 mod random;
+mod reach;
 mod record;
 mod replay;
 mod verdict;
@@ -36,6 +38,9 @@ pub struct Args {
     /// The directory of PostgreSQL's programs [default: WALSCOPE_PG_BIN, pg_config, PATH]
     #[arg(long, value_name = "DIR")]
     pg_bin: Option<PathBuf>,
+    /// Refuse to run on any other major version of PostgreSQL
+    #[arg(long, value_name = "N")]
+    pg_major: Option<u32>,
     /// Leave the servers running, and print how to connect to them
     #[arg(long)]
     keep: bool,
@@ -99,6 +104,12 @@ pub fn main(args: &Args) -> io::Result<Status> {
 fn open_sandbox(args: &Args) -> Result<Sandbox, Trouble> {
     let installation = Installation::find(args.pg_bin.as_deref())?;
     let Installation { bin, version, major } = &installation;
+    if let Some(wanted) = args.pg_major.filter(|wanted| wanted != major) {
+        let found = bin.display();
+        return Err(Trouble::Broken(format!(
+            "PostgreSQL {wanted} is required, and {found} holds {version}"
+        )));
+    }
     let _ = writeln!(io::stdout(), "PostgreSQL {version} in {}", bin.display());
     if *major != MODELLED_VERSION {
         eprintln!("warning: the model follows PostgreSQL {MODELLED_VERSION}; {version} may differ");
@@ -156,6 +167,13 @@ fn report(count: usize, outcomes: mpsc::Receiver<Outcome>) -> io::Result<Status>
     clock::check_interrupt().map_err(|trouble| io::Error::other(trouble.to_string()))?;
     if count > 1 {
         writeln!(io::stdout(), "{} scenarios: {total}", count - errors)?;
+        if total.failed + total.second_tries > 0 {
+            let Tally { failed, second_tries, .. } = total;
+            writeln!(
+                io::stdout(),
+                "of those, {failed} differed twice, and {second_tries} agreed only at the second try"
+            )?;
+        }
     }
     Ok(if errors > 0 { Status::Error } else { total.status() })
 }

@@ -4,10 +4,9 @@ use std::io;
 use std::path::Path;
 use std::time::Duration;
 
-use walscope_core::explore::Cost;
+use walscope_core::explore::{Cost, Setup};
 use walscope_core::kernel::{SECOND, Time};
-use walscope_core::scenario::Statement;
-use walscope_core::session;
+use walscope_core::postgres::Op;
 
 use super::cluster::{Cluster, Installation, Sandbox, Trouble, clock, unperformable};
 
@@ -28,18 +27,12 @@ impl Pgbench {
     }
 
     /// Builds the cluster of `setup`, and loads its primary. `None` where commits do not return.
-    pub fn cost(&self, setup: &str, clients: u32) -> io::Result<Option<Cost>> {
-        let scenario = session::parse(setup).map_err(io::Error::other)?;
-        let mut commands = Vec::new();
-        for line in &scenario.lines {
-            let Statement::Do(command) = &line.statement else { continue };
-            if let Some(reason) = unperformable(command) {
-                return Err(io::Error::other(reason));
-            }
-            commands.push(command);
+    pub fn cost(&self, setup: &Setup, clients: u32) -> io::Result<Option<Cost>> {
+        let ops: Vec<Op> = setup.ops().cloned().collect();
+        if let Some(reason) = ops.iter().find_map(unperformable) {
+            return Err(io::Error::other(reason));
         }
-        let mut cluster =
-            Cluster::build(&self.sandbox, &commands, scenario.seed).map_err(explain)?;
+        let mut cluster = Cluster::build(&self.sandbox, &ops, setup.seed()).map_err(explain)?;
         let commits = cluster.time_commits(clients, Duration::from_micros(WARM_UP + MEASURED));
         Ok(summarise(&commits.map_err(explain)?))
     }

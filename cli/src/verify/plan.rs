@@ -6,9 +6,10 @@
 //! no part in that choice.
 
 use walscope_core::kernel::{MS, Time};
+use walscope_core::postgres::Op;
 use walscope_core::scenario::units::format_duration;
 use walscope_core::scenario::{
-    Condition, Diagnostic, Expected, Line, Operator, Scenario, Span, Statement, Value,
+    Clock, Condition, Diagnostic, Expected, Operator, Scenario, Statement, Value,
 };
 use walscope_core::session::Run;
 
@@ -24,8 +25,8 @@ const TOO_FINE: &str = "it depends on timing finer than real servers can be driv
 /// How the model is driven in place of real servers.
 #[derive(Clone, Copy)]
 pub enum Pace<'a> {
-    /// With a pause after each statement, and each wait at some percent of its length.
-    Even { pause: Time, percent: u64 },
+    /// With this pause after each statement.
+    Even(Time),
     /// With no line after the set-up sooner than its time here.
     Measured(&'a [Time]),
 }
@@ -51,6 +52,15 @@ pub struct Step {
 impl Plan {
     /// Fails where the model refuses the scenario.
     pub fn new(scenario: &Scenario, time_limit: Time) -> Result<Self, Diagnostic> {
+        let mut plan = Self::whatever_the_timing(scenario, time_limit)?;
+        for pause in [PAUSE, SLOW_PAUSE] {
+            plan.skip_what_changes(scenario, Pace::Even(pause));
+        }
+        Ok(plan)
+    }
+
+    /// The same, but it keeps the checks that depend on timing.
+    pub fn whatever_the_timing(scenario: &Scenario, time_limit: Time) -> Result<Self, Diagnostic> {
         let mut plan = Self { steps: Vec::new() };
         let mut run = Run::new(scenario)?;
         for (index, line) in scenario.lines.iter().enumerate() {
@@ -61,7 +71,9 @@ impl Plan {
             }
             let mut step = Step { elapsed: run.now() - start, ..Step::default() };
             match &line.statement {
-                Statement::Do(command) => step.skip = unperformable(command).map(Into::into),
+                Statement::Do(command) => {
+                    step.skip = unperformable(&Op::decode(command)).map(Into::into)
+                }
                 Statement::Expect(condition) => {
                     step.value = run.property(&condition.query).ok();
                     step.skip = uncheckable(condition).map(Into::into);
@@ -77,23 +89,20 @@ impl Plan {
             }
             plan.steps.push(step);
         }
-        for pause in [PAUSE, SLOW_PAUSE] {
-            plan.skip_what_changes(scenario, Pace::Even { pause, percent: 100 });
-        }
         Ok(plan)
     }
 
     /// Runs the model at `pace`, and skips the checks that come out otherwise.
     pub fn skip_what_changes(&mut self, scenario: &Scenario, pace: Pace) {
-        let (pause, percent, times) = match pace {
-            Pace::Even { pause, percent } => (pause, percent, &[][..]),
-            Pace::Measured(times) => (0, 100, times),
+        let (pause, times) = match pace {
+            Pace::Even(pause) => (pause, &[][..]),
+            Pace::Measured(times) => (0, times),
         };
         let Ok(mut run) = Run::new(scenario) else { return };
         let steps = scenario.lines.iter().zip(&mut self.steps).skip(scenario.setup);
         for (index, (line, step)) in steps.enumerate() {
             let behind = times.get(index).map_or(0, |time| time.saturating_sub(run.now()));
-            if behind > 0 && !continue_with(&mut run, [waiting(line.span, behind)]) {
+            if behind > 0 && !wait(&mut run, behind) {
                 return;
             }
             let statement = match &line.statement {
@@ -110,12 +119,14 @@ impl Plan {
                 Statement::Say(_) | Statement::Direct(_) | Statement::Outcome(..) => continue,
                 _ if step.skip.is_some() => return,
                 Statement::WaitUntil(_) if !step.watch => Statement::Wait(step.elapsed),
-                Statement::Wait(duration) => Statement::Wait(duration * percent / 100),
                 other => other.clone(),
             };
             let tried = line.tried && !matches!(statement, Statement::Wait(_));
-            let pause = waiting(line.span, pause);
-            if !continue_with(&mut run, [Line { span: line.span, tried, statement }, pause]) {
+            if tried {
+                run.attempt(&statement, Clock::Microseconds);
+            }
+            let refused = !tried && run.execute(&statement, Clock::Microseconds).is_err();
+            if refused || !wait(&mut run, pause) {
                 step.skip = Some(TOO_FINE.into());
                 return;
             }
@@ -138,26 +149,11 @@ fn lasts(run: &Run, condition: &Condition) -> bool {
 
     (0..=2 * SLOW_PAUSE / PAUSE).all(|_| {
         later.property(&condition.query).is_ok_and(|value| condition.holds(&value))
-            && continue_with(&mut later, [waiting(condition.value_span, PAUSE)])
+            && wait(&mut later, PAUSE)
     })
 }
 
-fn waiting(span: Span, duration: Time) -> Line {
-    Line { span, tried: false, statement: Statement::Wait(duration) }
-}
-
-/// Runs further statements, and says whether none was refused.
-fn continue_with(run: &mut Run, lines: impl Into<Vec<Line>>) -> bool {
-    let dialect = &walscope_core::postgres::DIALECT;
-    let rest = Scenario {
-        dialect,
-        title: None,
-        seed: 0,
-        lines: lines.into(),
-        setup: 0,
-        directions: Default::default(),
-    };
-    run.next = 0;
-    run.run_to(&rest, usize::MAX, u64::MAX);
-    run.failure.is_none()
+/// Lets time pass, and says whether that was allowed.
+fn wait(run: &mut Run, duration: Time) -> bool {
+    run.execute(&Statement::Wait(duration), Clock::Microseconds).is_ok()
 }

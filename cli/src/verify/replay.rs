@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use walscope_core::kernel::Time;
+use walscope_core::postgres::Op;
 use walscope_core::scenario::{Condition, Expected, Line, Operator, Scenario, Statement, Value};
 
 use super::cluster::{Cluster, Result, Sandbox, Trouble, clock};
@@ -73,7 +74,6 @@ pub fn replay(sandbox: &Sandbox, scenario: &Scenario, plan: &Plan, keep: bool) -
             _ => {}
         }
     }
-    excuse_lateness(scenario, plan, &mut replay);
     if let Ok(driver) = driver
         && keep
     {
@@ -84,7 +84,7 @@ pub fn replay(sandbox: &Sandbox, scenario: &Scenario, plan: &Plan, keep: bool) -
 
 /// On a busy machine, real timers run out at another point of the story. A check that the server
 /// fails says nothing if the model, driven just as late, fails it too.
-fn excuse_lateness(scenario: &Scenario, plan: &Plan, replay: &mut Replay) {
+pub fn excuse_lateness(scenario: &Scenario, plan: &Plan, replay: &mut Replay) {
     let mut late = plan.clone();
     late.skip_what_changes(scenario, Pace::Measured(&replay.times));
     let expects =
@@ -115,22 +115,22 @@ struct Driver<'a> {
 
 impl<'a> Driver<'a> {
     fn new(sandbox: &'a Sandbox, setup: &[(&Line, &Step)], seed: u64) -> Result<Self> {
-        let mut commands = Vec::new();
+        let mut ops = Vec::new();
         for (line, step) in setup {
             match (&line.statement, &step.skip) {
                 (_, Some(reason)) => return Err(Trouble::Unsupported(after(line, reason))),
-                (Statement::Do(command), None) => commands.push(command),
+                (Statement::Do(command), None) => ops.push(Op::decode(command)),
                 _ => {}
             }
         }
-        Ok(Self { cluster: Cluster::build(sandbox, &commands, seed)?, error: None })
+        Ok(Self { cluster: Cluster::build(sandbox, &ops, seed)?, error: None })
     }
 
     fn advance(&mut self, line: &Line, step: &Step) -> Result<()> {
         let result = match (&line.statement, &step.skip) {
             (Statement::Say(_) | Statement::Direct(_) | Statement::Outcome(..), _) => return Ok(()),
             (_, Some(reason)) => return Err(Trouble::Unsupported(reason.clone())),
-            (Statement::Do(command), _) => self.cluster.perform(command),
+            (Statement::Do(command), _) => self.cluster.perform(&Op::decode(command)),
             (Statement::WaitUntil(condition), _) if step.watch => self.watch(condition, step),
             (Statement::Settle, _) => self.settle(step),
             _ => clock::sleep(real(step.elapsed)),

@@ -21,6 +21,12 @@ pub struct Tally {
     pub wrong: usize,
     /// Checks that the model passes and the server cannot show.
     pub skipped: usize,
+    /// Checks that the server fails just as the model does under some other timing.
+    pub reachable: usize,
+    /// Generated scenarios that differed at first, and then agreed.
+    pub second_tries: usize,
+    /// Generated scenarios that differed twice.
+    pub failed: usize,
 }
 
 impl Tally {
@@ -44,12 +50,18 @@ impl AddAssign for Tally {
         self.differ += other.differ;
         self.wrong += other.wrong;
         self.skipped += other.skipped;
+        self.reachable += other.reachable;
+        self.second_tries += other.second_tries;
+        self.failed += other.failed;
     }
 }
 
 impl fmt::Display for Tally {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{} agree, {} differ, {} skipped", self.agree, self.differ, self.skipped)?;
+        if self.reachable > 0 {
+            write!(f, ", {} reachable", self.reachable)?;
+        }
         if self.wrong > 0 {
             write!(f, ", {} wrong", self.wrong)?;
         }

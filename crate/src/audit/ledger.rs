@@ -5,9 +5,9 @@ use std::rc::Rc;
 use rpds::{RedBlackTreeMap, Vector};
 
 use crate::kernel::{ClientId, CommitNumber, NodeId, Time};
-use crate::model::{Answer, Model, Testimony, Written};
-use crate::scenario::{Query, Subject, Value, display_bytes};
-use crate::view::{Fate, Holding, LedgerEntry, Losses, ReaderView, Role, ToldView};
+use crate::model::{Answer, Model, Testimony, Witness, Written};
+use crate::scenario::{Bytes, Query, Subject, Value, display_bytes};
+use crate::view::{Fate, Holding, LedgerEntry, Losses, ReaderView, ToldView};
 
 /// How many commits a sentence names, and how many readers an entry keeps.
 const FEW: usize = 8;
@@ -42,11 +42,10 @@ pub struct Ledger {
 
 impl Ledger {
     /// Takes down what the model's clients have done and heard in the last move.
-    pub fn hear(&mut self, model: &mut dyn Model) {
+    pub fn hear(&mut self, model: &mut dyn Witness, now: Time) {
         if model.testimony().is_empty() {
             return;
         }
-        let now = model.kernel().now();
         let mut heard = std::mem::take(model.testimony());
         for testimony in heard.drain(..) {
             match testimony {
@@ -97,29 +96,52 @@ impl Ledger {
         self.get(commit).written.client
     }
 
+    pub fn key(&self, commit: CommitNumber) -> &Bytes {
+        &self.get(commit).written.key
+    }
+
+    pub fn written_at(&self, commit: CommitNumber) -> Time {
+        self.get(commit).written_at
+    }
+
     /// The properties that only the audit can answer.
-    pub fn property(&self, model: &dyn Model, query: &Query) -> Option<Value> {
+    pub fn property(&self, model: &dyn Witness, query: &Query) -> Option<Value> {
         let counts: fn(&Entry) -> bool = match (&query.subject, query.property.name()) {
             (Subject::Cluster, "lost") => Entry::is_promised,
             (Subject::Cluster, "seen_then_lost") => |entry| !entry.readers.is_empty(),
             _ => return None,
         };
-        Some(model.survivor().map_or(Value::None, |survivor| {
-            Value::count(self.missing(model, survivor).filter(|n| counts(self.get(*n))).count())
-        }))
+        let gone = self.lacking(|commit| model.survives(commit));
+        let count =
+            model.is_decided().then(|| gone.filter(|commit| counts(self.get(*commit))).count());
+        Some(count.map_or(Value::None, Value::count))
     }
 
-    /// The answered commits that would be gone if `node`'s history were the one that counts.
-    pub fn lost_with(&self, model: &dyn Model, node: NodeId) -> Vec<CommitNumber> {
-        let mut lost: Vec<_> =
-            self.missing(model, node).filter(|number| self.get(*number).is_promised()).collect();
-        lost.sort_unstable();
-        lost
+    /// The answered commits that do not survive. With an `heir`, those that would not if that node
+    /// took over.
+    pub fn lost(&self, model: &dyn Witness, heir: Option<NodeId>) -> Vec<CommitNumber> {
+        match heir {
+            Some(node) => {
+                self.answered_but(|commit| model.holding(node, commit) != Holding::Absent)
+            }
+            None if model.is_decided() => self.answered_but(|commit| model.survives(commit)),
+            None => Vec::new(),
+        }
     }
 
-    /// The same for the stage, which marks those that are `on_screen`.
-    pub fn losses(&self, model: &dyn Model, node: NodeId, on_screen: &[CommitNumber]) -> Losses {
-        let lost = self.lost_with(model, node);
+    /// The answered commits that a reader on `node` would not see.
+    pub fn unseen(&self, model: &dyn Witness, node: NodeId) -> Vec<CommitNumber> {
+        self.answered_but(|commit| model.holding(node, commit) == Holding::Applied)
+    }
+
+    /// What `lost` gives, for the stage, which marks those that are `on_screen`.
+    pub fn losses(
+        &self,
+        model: &dyn Witness,
+        heir: Option<NodeId>,
+        on_screen: &[CommitNumber],
+    ) -> Losses {
+        let lost = self.lost(model, heir);
         Losses {
             count: lost.len(),
             shown: on_screen.iter().copied().filter(|n| lost.binary_search(n).is_ok()).collect(),
@@ -127,13 +149,13 @@ impl Ledger {
         }
     }
 
-    pub fn fate(&self, model: &dyn Model, commit: CommitNumber) -> Fate {
-        let survives = model.survivor().map(|node| model.holding(node, commit) != Holding::Absent);
+    pub fn fate(&self, model: &dyn Witness, commit: CommitNumber) -> Fate {
+        let survives = model.is_decided().then(|| model.survives(commit));
         let answered = self.get(commit).told.as_ref().map(|told| told.answer.is_success());
         match (answered, survives) {
             (None, _) => Fate::Pending,
             (Some(true), Some(false)) => Fate::Lost,
-            (Some(true), _) if is_safe(model, commit) => Fate::Safe,
+            (Some(true), _) if model.is_safe(commit) => Fate::Safe,
             (Some(true), _) => Fate::AtRisk,
             (Some(false), Some(true)) => Fate::Survived,
             (Some(false), Some(false)) => Fate::Discarded,
@@ -144,8 +166,7 @@ impl Ledger {
     pub fn entry(&self, model: &dyn Model, commit: CommitNumber) -> Option<LedgerEntry> {
         let Entry { written, written_at, told, readers } =
             self.entries.get((commit as usize).checked_sub(1)?)?;
-        let lacking =
-            model.survivor().filter(|node| model.holding(*node, commit) == Holding::Absent);
+        let is_left_behind = model.is_decided() && !model.survives(commit);
         Some(LedgerEntry {
             chip: model.chip(commit),
             client: model.client_name(written.client),
@@ -170,7 +191,7 @@ impl Ledger {
                 })
                 .collect(),
             fate: self.fate(model, commit),
-            fork: lacking.and_then(|survivor| model.parting(survivor, commit)),
+            fork: is_left_behind.then(|| model.left_behind_at(commit)).flatten(),
         })
     }
 
@@ -178,22 +199,89 @@ impl Ledger {
         &self.entries[commit as usize - 1]
     }
 
-    /// A node holds the start of each lineage, so only the ends need looking at.
-    fn missing(&self, model: &dyn Model, node: NodeId) -> impl Iterator<Item = CommitNumber> {
-        self.lineages.values().flat_map(move |lineage| {
-            let newest_first = lineage.iter().rev().copied();
-            newest_first.take_while(move |commit| model.holding(node, *commit) == Holding::Absent)
+    /// The answered commits that fail the test, in order.
+    fn answered_but(&self, has: impl Fn(CommitNumber) -> bool + Copy) -> Vec<CommitNumber> {
+        let mut commits: Vec<_> =
+            self.lacking(has).filter(|commit| self.is_promised(*commit)).collect();
+        commits.sort_unstable();
+        commits
+    }
+
+    /// Whoever has a commit has the earlier ones of its lineage, so only the ends need looking at.
+    fn lacking(
+        &self,
+        has: impl Fn(CommitNumber) -> bool + Copy,
+    ) -> impl Iterator<Item = CommitNumber> {
+        let lineages = self.lineages.values();
+        lineages.flat_map(move |lineage| {
+            lineage.iter().rev().copied().take_while(move |commit| !has(*commit))
         })
     }
 }
 
-fn holdings(model: &dyn Model, commit: CommitNumber) -> impl Iterator<Item = Holding> {
+fn holdings(model: &dyn Witness, commit: CommitNumber) -> impl Iterator<Item = Holding> {
     (0..model.node_count()).map(move |node| model.holding(node, commit))
 }
 
-fn is_safe(model: &dyn Model, commit: CommitNumber) -> bool {
-    let durable = |node: &NodeId| model.holding(*node, commit) >= Holding::Flushed;
-    let nodes = 0..model.node_count();
-    let mut running = nodes.clone().filter(|node| model.role(*node) != Role::Down);
-    nodes.filter(durable).count() > 1 && running.all(|node| durable(&node))
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::view::Role;
+
+    /// Two nodes with no leader and no common log. A commit survives while either has it.
+    struct Leaderless {
+        held: [Vec<CommitNumber>; 2],
+        testimony: Vec<Testimony>,
+    }
+
+    impl Witness for Leaderless {
+        fn testimony(&mut self) -> &mut Vec<Testimony> {
+            &mut self.testimony
+        }
+
+        fn node_count(&self) -> usize {
+            self.held.len()
+        }
+
+        fn role(&self, _: NodeId) -> Role {
+            Role::Standby
+        }
+
+        fn holding(&self, node: NodeId, commit: CommitNumber) -> Holding {
+            if self.held[node].contains(&commit) { Holding::Applied } else { Holding::Absent }
+        }
+
+        fn is_decided(&self) -> bool {
+            true
+        }
+
+        fn survives(&self, commit: CommitNumber) -> bool {
+            self.held.iter().any(|held| held.contains(&commit))
+        }
+    }
+
+    #[test]
+    fn a_model_with_no_leader_and_no_common_order_is_audited() {
+        let mut model = Leaderless { held: [vec![1], vec![3]], testimony: Vec::new() };
+        for commit in 1..=3 {
+            let written = Written {
+                client: 0,
+                node: 0,
+                verb: "write",
+                level: "",
+                key: Bytes::default(),
+                value: Bytes::default(),
+                commits: true,
+                lineage: commit as usize,
+            };
+            model
+                .testimony
+                .extend([Testimony::Wrote(written), Testimony::Told(commit, Answer::Ok)]);
+        }
+        let mut ledger = Ledger::default();
+        ledger.hear(&mut model, 0);
+        assert_eq!(ledger.lost(&model, None), [2]);
+        assert_eq!(ledger.unseen(&model, 1), [1, 2]);
+        assert_eq!([1, 2].map(|commit| ledger.fate(&model, commit)), [Fate::AtRisk, Fate::Lost]);
+    }
 }

@@ -1,9 +1,11 @@
 //! What commits cost: latency and throughput, read off a run under `load`.
 
 use super::setup::{PRIMARY, Setup, Variant};
-use crate::kernel::{HOUR, Time};
-use crate::scenario::{Diagnostic, Scenario, Statement, Value};
-use crate::session::{Run, parse};
+use super::trial::query;
+use crate::kernel::{HOUR, SECOND, Time};
+use crate::postgres::{Cluster, Op};
+use crate::scenario::{Diagnostic, Query, Span, Subject, Value};
+use crate::session::Run;
 
 /// The values of `synchronous_commit`, the weakest first.
 pub const LEVELS: [&str; 5] = ["off", "local", "remote_write", "on", "remote_apply"];
@@ -27,55 +29,49 @@ pub struct Cost {
 /// The cost of commits from `clients` sessions that each send one as soon as the last is answered.
 /// `None` where commits do not return.
 pub fn cost(setup: &Setup, variant: Variant, clients: u32) -> Result<Option<Cost>, Diagnostic> {
-    let primary = &setup.nodes[PRIMARY];
-    let mut text = setup.text(variant);
-    for rounds in [WARM_UP_ROUNDS, MEASURED_ROUNDS] {
-        let commits = (rounds * u64::from(clients)).max(rounds * LEAST_COMMITS / MEASURED_ROUNDS);
-        text += &format!(
-            "load {primary} clients {clients}\nwait until {primary} load_commits >= {commits}\n"
-        );
-    }
-    for property in ["load_commits", "load_latency 50", "load_latency 99"] {
-        text += &format!("outcome '' {primary} {property}\n");
-    }
-    let scenario = parse(&text)?;
-    let mut run = Run::new(&scenario)?;
+    let mut run = setup.varied(variant)?.start;
+    let node = &setup.nodes[PRIMARY];
+    let of_primary = |property| query(Subject::Node(node.clone()), property);
+    let commits = of_primary("load_commits");
+    let load = Op::Load { node: node.clone(), clients: clients.into(), rate: None };
     let mut began = 0;
-    for load in [scenario.setup, scenario.setup + 2] {
-        (run.next, began) = (load, run.now());
-        run.run_to(&scenario, load + 1, u64::MAX);
-        if let Some(refusal) = run.failure {
-            return Err(refusal);
-        }
-        if !reach_goal(&mut run, &scenario, load + 1) {
+    for rounds in [WARM_UP_ROUNDS, MEASURED_ROUNDS] {
+        // Each `load` starts its figures afresh.
+        run.act(|cluster: &mut Cluster| cluster.apply(&load))
+            .map_err(|refusal| Span::START.error(refusal.message))?;
+        began = run.now();
+        let goal = (rounds * u64::from(clients)).max(rounds * LEAST_COMMITS / MEASURED_ROUNDS);
+        if !count_up_to(&mut run, &commits, goal) {
             return Ok(None);
         }
     }
-    let [commits, median, p99] = [4, 5, 6].map(|at| read(&run, &scenario, scenario.setup + at));
-    let per_second = commits * 1_000_000 / (run.now() - began).max(1);
-    Ok(Some(Cost { median, p99, per_second }))
+    let latency = |percent: u64| read(&run, &of_primary("load_latency").about(percent));
+    let per_second = read(&run, &commits) * SECOND / (run.now() - began).max(1);
+    Ok(Some(Cost { median: latency(50), p99: latency(99), per_second }))
 }
 
-/// Like the `wait until` on that line, but it gives up only when commits have stopped coming.
-fn reach_goal(run: &mut Run, scenario: &Scenario, line: usize) -> bool {
-    let Statement::WaitUntil(goal) = &scenario.lines[line].statement else { return false };
-    let (mut seen, mut since, mut events) = (Value::None, 0, 0);
-    while let (Ok(commits), Some(_)) = (run.property(&goal.query), run.model.next_due()) {
-        if goal.holds(&commits) {
+/// Like a `wait until`, but it gives up only when commits have stopped coming.
+fn count_up_to(run: &mut Run, commits: &Query, goal: u64) -> bool {
+    let mut seen = 0;
+    let mut since = run.now();
+    let mut events = run.events();
+    while run.model.next_due().is_some() {
+        let count = read(run, commits);
+        if count >= goal {
             return true;
-        } else if commits != seen {
-            (seen, since, events) = (commits, run.now(), run.events());
+        } else if count != seen {
+            seen = count;
+            since = run.now();
+            events = run.events();
         } else if run.now() - since > STUCK_AFTER || run.events() - events > STUCK_EVENTS {
             break;
         }
-        run.model.step();
-        run.model.kernel_mut().trace.outbox.clear();
+        run.step();
     }
     false
 }
 
-fn read(run: &Run, scenario: &Scenario, line: usize) -> u64 {
-    let Statement::Outcome(_, query) = &scenario.lines[line].statement else { return 0 };
+fn read(run: &Run, query: &Query) -> u64 {
     match run.property(query) {
         Ok(Value::Number(number) | Value::Duration(number)) => number,
         _ => 0,

@@ -1,32 +1,31 @@
-//! Makes scenarios at random and makes them small.
+//! Tries things out on a cluster.
 //!
-//! `Generator` writes whole scenarios with every verb, for property tests and `verify --random`.
-//! `Search` keeps to one cluster and a few faults, and looks for a broken promise. It runs
-//! thousands of schedules a second, so it handles parsed statements and writes text only at the end.
+//! A [`Trial`] is a cluster part-way through a story. It can be copied, lists the operations that
+//! are open in it, applies one, and judges a promise. The rest are drivers over it:
+//!
+//! - [`Search`] draws faults and a failover, and looks for a broken promise.
+//! - [`Generator`] draws from every operation, for property tests and `verify --random`.
+//! - [`shrink`] makes what either has found as short as it can be.
+//! - [`cost`] measures commits under load.
+//!
+//! They all work on typed steps. Text is written only at the end, for people.
 
-mod act;
 mod costs;
 mod generator;
-mod moves;
-mod races;
 mod rules;
-mod schedule;
-mod script;
 mod search;
 mod sentence;
 mod setup;
-mod shorten;
 mod shrink;
-mod story;
 mod trial;
 mod verdict;
 
 pub use costs::{Cost, LEVELS, cost};
 pub use generator::{Generator, Recipe, Timing};
 pub use rules::{Fault, Promise, Promotion, Rules};
-pub use script::Script;
 pub use search::{Search, Tally, counterexample};
 pub use sentence::{SENTENCES, Sentence, read_story};
 pub use setup::{Setup, Variant};
 pub use shrink::shrink;
+pub use trial::{Damage, Judgement, Kind, Step, Trial, query};
 pub use verdict::{Finding, Inquiry, Verdict};

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use super::trial::Kind;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     Crash,
@@ -10,6 +12,19 @@ pub enum Fault {
     Stall,
     Pause,
     Cancel,
+}
+
+impl Fault {
+    pub(super) fn kind(self) -> Kind {
+        match self {
+            Self::Crash => Kind::Crash,
+            Self::Powerloss => Kind::Powerloss,
+            Self::Cut => Kind::Cut,
+            Self::Stall => Kind::Stall,
+            Self::Pause => Kind::Pause,
+            Self::Cancel => Kind::Cancel,
+        }
+    }
 }
 
 /// Who is promoted in a schedule's one failover.

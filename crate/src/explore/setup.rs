@@ -1,11 +1,11 @@
-//! A scenario's set-up, and what the search and the costs need to know of it.
+//! A cluster's set-up, and what the search and the costs need to know of it.
 
 use std::rc::Rc;
 
 use crate::kernel::{MS, NodeId, Time};
-use crate::postgres::{DIALECT, Method, StandbyNames};
-use crate::scenario::units::{format_duration, parse_duration};
-use crate::scenario::{Command, Diagnostic, Party, Span, Statement, lines, quote};
+use crate::postgres::{DIALECT, Method, Name, Op, Scope, StandbyNames};
+use crate::scenario::units::parse_duration;
+use crate::scenario::{Diagnostic, Scenario, Span, Statement, lines};
 use crate::session::{Run, parse};
 
 pub(super) const PRIMARY: NodeId = 0;
@@ -21,14 +21,18 @@ pub struct Variant<'a> {
     pub latency: Option<Time>,
 }
 
+/// A statement, with the user's own line if there is one.
+type Written = (Op, Option<Rc<str>>);
+
 pub struct Setup {
     seed: u64,
-    /// Each statement, with the line that it was written as.
-    statements: Vec<(Command, String)>,
-    pub(super) nodes: Vec<Rc<str>>,
+    statements: Vec<Written>,
+    /// The cluster at time zero.
+    pub(super) start: Run,
+    pub(super) nodes: Vec<Name>,
     pub(super) upstreams: Vec<NodeId>,
     /// Each client and its node.
-    pub(super) clients: Vec<(Rc<str>, NodeId)>,
+    pub(super) clients: Vec<(Name, NodeId)>,
     list: String,
     pub(super) names: Option<StandbyNames>,
     /// Of each node; 0 where it cannot be synchronous.
@@ -48,88 +52,129 @@ impl Setup {
             return Err(Span::START
                 .error(format!("only a postgres cluster can be checked, and this is {name}")));
         }
-        let run = Run::new(&scenario)?;
-        let nodes: Vec<_> = (0..run.model.node_count()).map(|id| run.model.node_name(id)).collect();
-        let longest = |name| {
-            let values = (0..nodes.len()).map(|node| parse_duration(&setting(&run, node, name)));
-            values.flatten().max().unwrap_or(0)
-        };
-        let names = setting(&run, PRIMARY, "synchronous_standby_names");
+        let source: Vec<&str> = lines(text).collect();
+        let statements = scenario.lines[..scenario.setup].iter().filter_map(|line| {
+            let Statement::Do(command) = &line.statement else { return None };
+            let written = source[line.span.line as usize - 1].trim_start_matches('\u{feff}');
+            Some((Op::decode(command), Some(written.trim().into())))
+        });
+        Ok(Self::describe(scenario.seed, statements.collect(), Run::new(&scenario)?))
+    }
+
+    pub fn new(seed: u64, ops: Vec<Op>) -> Result<Self, Diagnostic> {
+        Self::build(seed, ops.into_iter().map(|op| (op, None)).collect())
+    }
+
+    pub fn varied(&self, variant: Variant) -> Result<Self, Diagnostic> {
+        Self::build(self.seed, self.statements_of(variant))
+    }
+
+    /// The same cluster after some more statements.
+    pub(super) fn extended(&self, ops: Vec<Op>) -> Result<Self, Diagnostic> {
+        let added = ops.into_iter().map(|op| (op, None));
+        Self::build(self.seed, self.statements.iter().cloned().chain(added).collect())
+    }
+
+    fn build(seed: u64, statements: Vec<Written>) -> Result<Self, Diagnostic> {
+        let commands = statements.iter().map(|(op, _)| op.encode());
+        // With no text, there is no place to point at.
+        let start = Run::new(&Scenario::of_setup(&DIALECT, seed, commands))
+            .map_err(|refusal| Span::START.error(refusal.message))?;
+        Ok(Self::describe(seed, statements, start))
+    }
+
+    fn describe(seed: u64, statements: Vec<Written>, start: Run) -> Self {
+        let nodes: Vec<_> =
+            (0..start.model.node_count()).map(|id| start.model.node_name(id)).collect();
+        let duration = |node, name| parse_duration(&setting(&start, node, name)).unwrap_or(0);
+        let longest = |name| (0..nodes.len()).map(|node| duration(node, name)).max().unwrap_or(0);
+        let list = setting(&start, PRIMARY, "synchronous_standby_names");
         let mut setup = Self {
-            seed: scenario.seed,
+            seed,
             statements: Vec::new(),
             upstreams: vec![PRIMARY],
             clients: Vec::new(),
-            names: StandbyNames::parse(&names).ok().flatten(),
-            list: names,
+            names: StandbyNames::parse(&list).ok().flatten(),
+            list,
             priorities: vec![0],
-            sender_timeout: parse_duration(&setting(&run, PRIMARY, "wal_sender_timeout"))
-                .unwrap_or(0),
+            sender_timeout: duration(PRIMARY, "wal_sender_timeout"),
             retry_interval: longest("wal_retrieve_retry_interval"),
             status_interval: longest("wal_receiver_status_interval"),
-            round_trip: 0,
+            round_trip: round_trip(&statements),
             nodes,
+            start,
         };
-        let source: Vec<&str> = lines(text).collect();
-        for line in &scenario.lines[..scenario.setup] {
-            if let Statement::Do(command) = &line.statement {
-                let written = source[line.span.line as usize - 1].trim_start_matches('\u{feff}');
-                setup.note(command);
-                setup.statements.push((command.clone(), format!("{}\n", written.trim())));
-            }
-        }
-        let most = |label, least: Time| {
-            let given = setup.statements.iter().filter_map(|(command, _)| command.number(label));
-            given.fold(least, Time::max)
-        };
-        // Both disks, and a millisecond for sending and replaying.
-        setup.round_trip = 2 * (most("latency", MS) + most("jitter", 0) + most("fsync", MS)) + MS;
-        Ok(setup)
+        statements.iter().for_each(|(op, _)| setup.note(op));
+        Self { statements, ..setup }
     }
 
-    fn note(&mut self, command: &Command) {
-        let node = |name: &Rc<str>| self.nodes.iter().position(|node| node == name).unwrap_or(0);
-        if command.verb.id == "standby" {
-            let upstream = command.optional_text("from").map_or(PRIMARY, node);
-            let alias = command.optional_text("name").filter(|alias| !alias.is_empty());
-            let names = self.names.as_ref().filter(|_| upstream == PRIMARY);
-            let name = alias.unwrap_or(command.text("NAME"));
-            self.priorities.push(names.map_or(0, |names| names.priority(name)));
-            self.upstreams.push(upstream);
-        } else if command.verb.declares == Some(Party::Client) {
-            let (name, node) = (command.text("NAME"), node(command.text("NODE")));
-            self.clients.retain(|(known, _)| known != name);
-            self.clients.push((name.clone(), node));
+    fn note(&mut self, op: &Op) {
+        let id = |name: &Name| self.nodes.iter().position(|node| node == name).unwrap_or(PRIMARY);
+        match op {
+            Op::Standby { name, from, alias, .. } => {
+                let upstream = from.as_ref().map_or(PRIMARY, id);
+                let name = alias.as_ref().filter(|alias| !alias.is_empty()).unwrap_or(name);
+                let names = self.names.as_ref().filter(|_| upstream == PRIMARY);
+                self.priorities.push(names.map_or(0, |names| names.priority(name)));
+                self.upstreams.push(upstream);
+            }
+            Op::Client { name, node } => {
+                let node = id(node);
+                self.clients.retain(|(known, _)| known != name);
+                self.clients.push((name.clone(), node));
+            }
+            _ => {}
         }
+    }
+
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    pub fn ops(&self) -> impl Iterator<Item = &Op> {
+        self.statements.iter().map(|(op, _)| op)
     }
 
     /// The set-up alone, as a scenario.
     pub fn text(&self, variant: Variant) -> String {
         let mut text = if self.seed == 0 { String::new() } else { format!("seed {}\n", self.seed) };
-        for (command, line) in &self.statements {
-            let setting = command.optional_text("SETTING").map(Rc::as_ref);
-            if variant.level.is_none() || setting != Some("synchronous_commit") {
-                text += line;
-            }
+        for (op, written) in self.statements_of(variant) {
+            text += &written.map_or_else(|| format!("{op}\n"), |line| format!("{line}\n"));
         }
+        text
+    }
+
+    fn statements_of(&self, variant: Variant) -> Vec<Written> {
+        let mut statements = self.statements.clone();
+        let mut added = Vec::new();
         let primary = &self.nodes[PRIMARY];
         if let Some(level) = variant.level {
-            text += &format!("set all synchronous_commit = {}\n", quote(level.as_bytes()));
+            let name: Rc<str> = "synchronous_commit".into();
+            statements.retain(|(op, _)| !matches!(op, Op::Set { setting, .. } if *setting == name));
+            added.push(Op::Set { scope: Scope::All, setting: name, value: level.into() });
         }
         if let (Some(method), Some(names)) = (variant.method, &self.names) {
             let word = if method == Method::Priority { "FIRST" } else { "ANY" };
-            let mut list = format!("{word} {} (", names.num_sync);
-            for member in &names.members {
-                list.extend(["\"", &member.replace('"', "\"\""), "\","]);
-            }
-            list.pop();
-            let list = quote((list + ")").as_bytes());
-            text += &format!("set {primary} synchronous_standby_names = {list}\n");
+            let quoted =
+                names.members.iter().map(|member| format!("\"{}\"", member.replace('"', "\"\"")));
+            let members = quoted.collect::<Vec<_>>().join(",");
+            added.push(Op::Set {
+                scope: Scope::Node(primary.clone()),
+                setting: "synchronous_standby_names".into(),
+                value: format!("{word} {} ({members})", names.num_sync).into(),
+            });
         }
-        if let (Some(latency), Some(standby)) = (variant.latency, self.first_standby()) {
-            text += &format!("link {primary} {standby} latency {}\n", format_duration(latency));
+        if let (latency @ Some(_), Some(standby)) = (variant.latency, self.first_standby()) {
+            added.push(Op::Link {
+                a: primary.clone(),
+                b: standby.into(),
+                latency,
+                jitter: None,
+                bandwidth: None,
+            });
         }
-        text
+        statements.extend(added.into_iter().map(|op| (op, None)));
+        statements
     }
 
     /// The standby that the list names first; failing that, the first one declared.
@@ -155,27 +200,54 @@ impl Setup {
         self.sender_timeout + self.status_interval + self.round_trip
     }
 
-    /// The lines that declare a client on `node`, with the session settings of `model`.
-    pub(super) fn declare_client(&self, name: &str, node: NodeId, model: &str) -> String {
-        let mut text = format!("client {name} on {}\n", self.nodes[node]);
-        for (command, _) in &self.statements {
-            if command.optional_text("CLIENT").is_some_and(|client| &**client == model) {
-                let value = command.optional_text("VALUE").map_or("", Rc::as_ref);
-                let (setting, value) = (command.text("SETTING"), quote(value.as_bytes()));
-                text += &format!("set {name} {setting} = {value}\n");
+    /// The clients on the primary.
+    pub(super) fn writers(&self) -> impl Iterator<Item = &Name> {
+        self.clients.iter().filter(|(_, node)| *node == PRIMARY).map(|(name, _)| name)
+    }
+
+    /// What declares one more client on the primary, with the session settings of the first.
+    pub(super) fn declare_writer(&self, name: &Name) -> Vec<Op> {
+        let first = self.writers().next();
+        let settings = self.ops().filter_map(|op| match op {
+            Op::Set { scope: Scope::Client(client), setting, value } if Some(client) == first => {
+                Some(Op::Set {
+                    scope: Scope::Client(name.clone()),
+                    setting: setting.clone(),
+                    value: value.clone(),
+                })
             }
-        }
-        text
+            _ => None,
+        });
+        let client = Op::Client { name: name.clone(), node: self.nodes[PRIMARY].clone() };
+        [client].into_iter().chain(settings).collect()
     }
 
     /// `wanted`, or something like it that no node or client has.
-    pub(super) fn unused_name(&self, wanted: &str) -> Rc<str> {
+    pub(super) fn unused_name(&self, wanted: &str) -> Name {
         let mut name = String::from(wanted);
         while self.nodes.iter().chain(self.clients.iter().map(|c| &c.0)).any(|n| **n == name) {
             name.push('2');
         }
         name.into()
     }
+}
+
+/// Over the slowest link and both disks, with a millisecond for sending and replaying.
+fn round_trip(statements: &[Written]) -> Time {
+    let mut slowest_link = MS;
+    let mut most_jitter = 0;
+    let mut slowest_sync = MS;
+    for (op, _) in statements {
+        match op {
+            Op::Link { latency, jitter, .. } => {
+                slowest_link = slowest_link.max(latency.unwrap_or(0));
+                most_jitter = most_jitter.max(jitter.unwrap_or(0));
+            }
+            Op::Disk { fsync, .. } => slowest_sync = slowest_sync.max(fsync.unwrap_or(0)),
+            _ => {}
+        }
+    }
+    2 * (slowest_link + most_jitter + slowest_sync) + MS
 }
 
 fn setting(run: &Run, node: NodeId, name: &str) -> String {

@@ -1,21 +1,37 @@
-//! Makes a scenario as short as it can be while it still shows something.
+//! Makes a story as short and as plain as it can be while it still shows something.
 
-use crate::scenario::lines;
-
-/// Removes lines while `shows` holds for what is left, until no single line can be removed.
+/// Removes and simplifies steps while `shows` holds for the result, until neither is possible.
 ///
-/// `shows` must say no to a text that does not parse or is refused. Long runs of lines are tried
-/// first, which saves most of the calls.
-pub fn shrink(text: &str, mut shows: impl FnMut(&str) -> bool) -> String {
-    remove_while(lines(text).collect(), |kept| shows(&kept.concat())).concat()
+/// `plainer` lists the stories in which the step at an index is plainer, the plainest first. It must
+/// not lead in a circle. `shows` must say no to a story that cannot be run.
+pub fn shrink<T: Clone>(
+    mut story: Vec<T>,
+    plainer: impl Fn(&[T], usize) -> Vec<Vec<T>>,
+    mut shows: impl FnMut(&[T]) -> bool,
+) -> Vec<T> {
+    loop {
+        remove_while(&mut story, &mut shows);
+        let mut simplified = false;
+        let mut at = 0;
+        while at < story.len() {
+            if let Some(plainer) = plainer(&story, at).into_iter().find(|story| shows(story)) {
+                story = plainer;
+                simplified = true;
+            }
+            at += 1;
+        }
+        if !simplified {
+            return story;
+        }
+    }
 }
 
-/// The same for any list.
-pub fn remove_while<T: Copy>(mut kept: Vec<T>, mut shows: impl FnMut(&[T]) -> bool) -> Vec<T> {
+/// Long runs of steps are tried first, which saves most of the calls.
+fn remove_while<T: Clone>(kept: &mut Vec<T>, mut shows: impl FnMut(&[T]) -> bool) {
     let mut run = (kept.len() / 2).max(1);
     loop {
         let before = kept.len();
-        // From the end, since a line's declaration can go only after the line itself.
+        // From the end, since a declaration can go only after what uses it.
         let mut end = before;
         while end > 0 {
             let start = end.saturating_sub(run);
@@ -25,7 +41,7 @@ pub fn remove_while<T: Copy>(mut kept: Vec<T>, mut shows: impl FnMut(&[T]) -> bo
             end = start;
         }
         if run == 1 && kept.len() == before {
-            return kept;
+            return;
         }
         run = (run / 2).max(1);
     }
@@ -36,15 +52,27 @@ mod tests {
     use super::shrink;
 
     #[test]
-    fn only_the_lines_that_matter_remain() {
-        let text: String = (0..50).map(|n| format!("<{n}>\n")).collect();
-        let shows = |text: &str| ["<3>", "<4>", "<41>"].iter().all(|line| text.contains(line));
-        assert_eq!(shrink(&text, shows), "<3>\n<4>\n<41>\n");
+    fn only_the_steps_that_matter_remain() {
+        let shows = |story: &[u32]| [3, 4, 41].iter().all(|step| story.contains(step));
+        assert_eq!(shrink((0..50).collect(), |_, _| Vec::new(), shows), [3, 4, 41]);
     }
 
     #[test]
-    fn a_line_goes_once_an_earlier_one_has_gone() {
-        let shows = |text: &str| text.contains('c') && (text.contains('b') || !text.contains('a'));
-        assert_eq!(shrink("a\nb\nc\n", shows), "c\n");
+    fn a_step_goes_once_an_earlier_one_has_gone() {
+        let shows = |story: &[char]| {
+            story.contains(&'c') && (story.contains(&'b') || !story.contains(&'a'))
+        };
+        assert_eq!(shrink(vec!['a', 'b', 'c'], |_, _| Vec::new(), shows), ['c']);
+    }
+
+    #[test]
+    fn a_step_goes_once_another_is_plainer() {
+        let halved = |story: &[u32], at: usize| {
+            let mut plainer = story.to_vec();
+            plainer[at] /= 2;
+            if story[at] > 1 { vec![plainer] } else { Vec::new() }
+        };
+        let shows = |story: &[u32]| story.len() == 2 || story == [1];
+        assert_eq!(shrink(vec![8, 9], halved, shows), [1]);
     }
 }

@@ -21,6 +21,7 @@ mod network;
 mod node;
 mod op;
 mod postmaster;
+mod probe;
 mod properties;
 mod quantity;
 mod recovery;
@@ -63,7 +64,7 @@ pub const MODEL: ModelEntry =
     ModelEntry { dialect: &DIALECT, create: |seed| Box::new(Cluster::new(seed)) };
 
 #[derive(Clone)]
-struct Cluster {
+pub struct Cluster {
     sim: Sim<Event>,
     wal: Wal,
     network: Network,
@@ -88,6 +89,10 @@ impl Cluster {
             common_settings: Settings::default(),
             filled: 0,
         }
+    }
+
+    pub fn apply(&mut self, op: &Op) -> Result<(), Refusal> {
+        self.perform(&op.encode())
     }
 
     fn server(&mut self, id: NodeId) -> Server<'_> {

@@ -33,6 +33,24 @@ pub enum ArgValue {
     Absent,
 }
 
+impl From<&str> for ArgValue {
+    fn from(text: &str) -> Self {
+        Self::Text(text.into())
+    }
+}
+
+impl From<&[u8]> for ArgValue {
+    fn from(bytes: &[u8]) -> Self {
+        Self::Bytes(bytes.into())
+    }
+}
+
+impl From<u64> for ArgValue {
+    fn from(number: u64) -> Self {
+        Self::Number(number)
+    }
+}
+
 impl Arg {
     pub fn text(&self) -> Option<&Rc<str>> {
         if let ArgValue::Text(text) = &self.value { Some(text) } else { None }

@@ -4,9 +4,9 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::rc::Rc;
 
-use super::command::Arg;
+use super::command::{Arg, ArgValue};
 use super::diagnostic::{Diagnostic, Span, did_you_mean};
-use super::dialect::{Kind, Party, Property};
+use super::dialect::{Dialect, Kind, Party, Property};
 use super::lexer::Lexer;
 use super::units::{parse_duration, parse_size};
 use super::usage::{Names, interpret};
@@ -69,6 +69,25 @@ pub struct Condition {
 }
 
 impl Query {
+    /// For code that asks with no text. The property must be one of the dialect's.
+    pub fn new(dialect: &Dialect, subject: Subject, property: &str) -> Self {
+        let party = match subject {
+            Subject::Node(_) => Party::Node,
+            Subject::Client(_) => Party::Client,
+            Subject::Cluster => Party::Cluster,
+        };
+        let mut known = dialect.properties.iter().filter(|known| known.subject == party);
+        let found =
+            known.find(|known| known.usage.starts_with(property) && known.name() == property);
+        Self { subject, property: found.expect("the dialect has this property"), arg: None }
+    }
+
+    /// The same with the argument that its property takes.
+    pub fn about(self, argument: impl Into<ArgValue>) -> Self {
+        let (_, label) = self.property.usage.split_once(' ').expect("it takes an argument");
+        Self { arg: Some(Arg { label, value: argument.into(), span: Span::default() }), ..self }
+    }
+
     pub(super) fn read(lexer: &mut Lexer, names: &Names) -> Result<Self, Diagnostic> {
         let word = lexer.word("a node, a client or \"cluster\"")?;
         let (name, party) = names.resolve(&word, &[Party::Node, Party::Client, Party::Cluster])?;
@@ -131,6 +150,16 @@ fn read_operator(lexer: &mut Lexer) -> Option<Operator> {
 }
 
 impl Condition {
+    /// What the parser would make of the query, the operator and the value written out.
+    pub fn new(query: Query, operator: Operator, value: &Value) -> Self {
+        let expected = match value {
+            Value::None => Expected::None,
+            Value::Bytes(bytes) => Expected::Literal(bytes.clone(), number_of(value)),
+            number => Expected::Literal(number.to_string().as_bytes().into(), number_of(value)),
+        };
+        Self { query, operator, expected, value_span: Span::default() }
+    }
+
     pub(super) fn read(lexer: &mut Lexer, names: &Names) -> Result<Self, Diagnostic> {
         let query = Query::read(lexer, names)?;
         let operator = read_operator(lexer).ok_or_else(|| {
@@ -203,6 +232,12 @@ impl Condition {
     }
 }
 
+impl fmt::Display for Condition {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.query, self.expectation())
+    }
+}
+
 impl fmt::Display for Query {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let subject = match &self.subject {
@@ -212,6 +247,7 @@ impl fmt::Display for Query {
         write!(f, "{subject} {}", self.property.name())?;
         match &self.arg {
             Some(arg) if arg.bytes().is_some() => write!(f, " {}", quote(self.key())),
+            Some(Arg { value: ArgValue::Number(number), .. }) => write!(f, " {number}"),
             Some(_) => write!(f, " {}", quote(self.text().as_bytes())),
             None => Ok(()),
         }

@@ -47,6 +47,28 @@ pub struct Scenario {
     pub gestures: Vec<Gesture>,
 }
 
+impl Scenario {
+    /// A scenario that was never a text, and is all set-up.
+    pub fn of_setup(
+        dialect: &'static Dialect,
+        seed: u64,
+        commands: impl Iterator<Item = Command>,
+    ) -> Self {
+        let line =
+            |command| Line { span: Span::START, tried: false, statement: Statement::Do(command) };
+        let lines: Vec<Line> = commands.map(line).collect();
+        Self {
+            dialect,
+            title: None,
+            seed,
+            setup: lines.len(),
+            lines,
+            directions: Vec::new(),
+            gestures: Vec::new(),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Line {
     pub span: Span,

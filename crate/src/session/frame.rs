@@ -30,7 +30,7 @@ impl Session {
         let rows = focus.rows || parts.as_ref().is_some_and(|parts| parts.contains(&"rows"));
         let scene = model.scene(time, &Focus { rows, ..focus.clone() });
         let on_screen = commits_on_screen(&scene);
-        let losses = |node| run.ledger.losses(model, node, &on_screen);
+        let losses = |heir| run.ledger.losses(model, heir, &on_screen);
         let moving = MOVING.min(cursor.pause);
         let line = if run.underway { run.next } else { run.next.saturating_sub(1) };
         Snapshot {
@@ -60,8 +60,12 @@ impl Session {
                 })
                 .collect(),
             latest: self.narrated(elapsed).iter().map(|fact| happening(model, fact)).collect(),
-            lost: model.survivor().map(losses).unwrap_or_default(),
-            threatened: focus.promoting.filter(|node| *node < model.node_count()).map(losses),
+            lost: losses(None),
+            threatened: focus
+                .promoting
+                .filter(|node| *node < model.node_count())
+                .map(Some)
+                .map(losses),
             entry: focus.selected.and_then(|commit| run.ledger.entry(model, commit)),
             failure: run.failure.clone(),
             scene,

@@ -2,6 +2,7 @@
 //!
 //! A `Run` holds no reference to its scenario, so it stays valid when later lines change.
 
+use std::any::Any;
 use std::rc::Rc;
 
 use rpds::Vector;
@@ -137,7 +138,11 @@ impl Run {
                 .next_due()
                 .map_or(Move::Clock(self.now() + clock.patience()), Move::Event);
         };
-        match &line.statement {
+        self.plan_statement(&line.statement, clock)
+    }
+
+    fn plan_statement(&self, statement: &Statement, clock: Clock) -> Move {
+        match statement {
             Statement::Wait(duration) if self.since + duration > END_OF_TIME => {
                 let limit = clock.format(END_OF_TIME);
                 Move::Refuse(format!("this would take the clock past the limit of {limit}").into())
@@ -207,27 +212,32 @@ impl Run {
             }
             Move::Statement => {
                 let line = &scenario.lines[self.next];
-                let result = self.perform(line);
+                let result = self.perform(&line.statement, line.span);
                 self.conclude(line, result);
             }
             Move::Refuse(refusal) => self.conclude(&scenario.lines[self.next], Err(refusal)),
             Move::Stuck => {}
         }
-        self.ledger.hear(&mut *self.model);
+        self.audit();
+    }
+
+    fn audit(&mut self) {
+        let now = self.now();
+        self.ledger.hear(&mut *self.model, now);
         if cfg!(debug_assertions) {
             self.model.check_invariants();
         }
     }
 
-    fn perform(&mut self, line: &Line) -> Result<(), Refusal> {
-        match &line.statement {
+    fn perform(&mut self, statement: &Statement, span: Span) -> Result<(), Refusal> {
+        match statement {
             Statement::Do(command) => {
                 self.model.kernel_mut().trace.resume(0);
                 self.model.perform(command)?;
             }
             Statement::Expect(condition) => {
                 let actual = self.property(&condition.query)?;
-                self.checks.push_back_mut(check(line, condition, &actual));
+                self.checks.push_back_mut(check(span.line, condition, &actual));
             }
             Statement::Outcome(label, query) => {
                 let value = self.property(query)?.to_string();
@@ -240,13 +250,17 @@ impl Run {
 
     fn conclude(&mut self, line: &Line, result: Result<(), Refusal>) {
         match result {
-            _ if line.tried => self.error = result.err().map(|refusal| refusal.message.into()),
+            _ if line.tried => self.note_try(result),
             Err(refusal) => return self.failure = Some(refusal.on_line(line.span)),
             Ok(()) => {}
         }
         self.next += 1;
         self.since = self.now();
         self.underway = false;
+    }
+
+    fn note_try(&mut self, result: Result<(), Refusal>) {
+        self.error = result.err().map(|refusal| refusal.message.into());
     }
 
     pub fn property(&self, query: &Query) -> Result<Value, Refusal> {
@@ -260,14 +274,65 @@ impl Run {
     }
 }
 
-fn check(line: &Line, condition: &Condition, actual: &Value) -> Check {
+/// For a driver that has no scenario, and chooses each statement as it goes. There is no playback.
+impl Run {
+    /// Carries out one statement to its end.
+    pub fn execute(&mut self, statement: &Statement, clock: Clock) -> Result<(), Refusal> {
+        self.since = self.now();
+        loop {
+            match self.plan_statement(statement, clock) {
+                Move::Event(_) => self.step(),
+                Move::Clock(time) => self.model.kernel_mut().pass_to(time),
+                Move::Refuse(refusal) => return Err(refusal),
+                Move::Statement | Move::Stuck => break,
+            }
+        }
+        let result = self.perform(statement, Span::START);
+        self.finish_move();
+        result
+    }
+
+    /// The same behind `try`. Returns whether the statement was carried out.
+    pub fn attempt(&mut self, statement: &Statement, clock: Clock) -> bool {
+        let result = self.execute(statement, clock);
+        self.note_try(result);
+        self.error.is_none()
+    }
+
+    /// Runs the earliest event.
+    pub fn step(&mut self) {
+        self.model.step();
+        self.finish_move();
+    }
+
+    /// The model, if it is an `M`.
+    pub fn model_as<M: Model>(&self) -> Option<&M> {
+        (&*self.model as &dyn Any).downcast_ref()
+    }
+
+    /// Starts a statement through the model's own types. The model must be an `M`.
+    pub fn act<M: Model, T>(&mut self, act: impl FnOnce(&mut M) -> T) -> T {
+        self.model.kernel_mut().trace.resume(0);
+        let model = (&mut *self.model as &mut dyn Any).downcast_mut();
+        let result = act(model.expect("the driver knows its model"));
+        self.finish_move();
+        result
+    }
+
+    fn finish_move(&mut self) {
+        self.audit();
+        self.model.kernel_mut().trace.outbox.clear();
+    }
+}
+
+fn check(line: u32, condition: &Condition, actual: &Value) -> Check {
     let mut shown = actual.to_string();
     if let Some(excess) = shown.len().checked_sub(REPORTED_BYTES) {
         let cut = (excess..).find(|at| shown.is_char_boundary(*at)).unwrap_or(0);
         shown.replace_range(..cut, "…");
     }
     Check {
-        line: line.span.line,
+        line,
         ok: condition.holds(actual),
         query: condition.query.to_string(),
         expected: condition.expectation(),

@@ -36,7 +36,8 @@ impl Client {
         if node == self.node {
             return None;
         }
-        (self.node, self.connection) = (node, server.connect(""));
+        self.node = node;
+        self.connection = server.connect("");
         if !self.is_busy() {
             return None;
         }

@@ -9,6 +9,7 @@ mod account;
 mod client;
 pub mod clock;
 mod connection;
+mod disk;
 mod installation;
 mod ledger;
 mod mirror;
@@ -31,8 +32,6 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-
-use walscope_core::scenario::Command;
 
 use client::Client;
 pub use installation::{Installation, MODELLED_VERSION};
@@ -72,11 +71,6 @@ impl Cluster<'_> {
     fn node_named(&self, name: &str) -> Result<usize> {
         let found = self.nodes.iter().position(|node| node.name == name);
         found.ok_or_else(|| Trouble::Declined(format!("no node is named {name}")))
-    }
-
-    /// The node that an argument names.
-    fn node_of(&self, command: &Command, label: &str) -> Result<usize> {
-        self.node_named(command.text(label))
     }
 
     fn client_named(&self, name: &str) -> Result<usize> {

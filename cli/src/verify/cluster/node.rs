@@ -12,6 +12,7 @@ use nix::sys::signal::Signal;
 
 use super::clock::{self, PATIENCE};
 use super::connection::{Connection, Ending, Reply, Row, check_text, text_literal};
+use super::disk::Disk;
 use super::postmaster::Postmaster;
 use super::sandbox::{SUPERUSER, Sandbox};
 use super::template;
@@ -63,6 +64,7 @@ pub struct Node<'a> {
     settings: BTreeMap<&'static str, String>,
     /// Whether a stopped primary is to get its `standby.signal` at the next start.
     pub demoted: bool,
+    pub disk: Disk<'a>,
     postmaster: Option<Postmaster>,
     /// For the harness's own questions.
     console: Option<Connection>,
@@ -75,12 +77,18 @@ impl<'a> Node<'a> {
             sandbox,
             name: name.into(),
             application_name: name.into(),
+            disk: Disk::new(&sandbox.account, &directory)?,
             directory,
             settings: BTreeMap::new(),
             demoted: false,
             postmaster: None,
             console: None,
         })
+    }
+
+    /// Removes the files of a node that never ran.
+    pub fn discard(self) -> Result<()> {
+        fs::remove_dir_all(&self.directory).context("remove a node's directory")
     }
 
     pub fn socket_directory(&self) -> &Path {
@@ -129,7 +137,7 @@ impl<'a> Node<'a> {
         }
         self.write_settings()?;
         let mut command = self.sandbox.command("postgres");
-        command.env("WALSCOPE_STALL", self.stall_file());
+        self.disk.attach(&mut command);
         self.postmaster = Some(Postmaster::spawn(command, &self.data(), self.open_log()?)?);
         clock::poll(self.patience().min(START_PATIENCE), || Ok(self.state() != State::Starting))?;
         Ok(())
@@ -166,9 +174,18 @@ impl<'a> Node<'a> {
         Ok(())
     }
 
+    /// Ends all its processes in one instant, and takes away the WAL that they had not synced.
+    pub fn lose_power(&mut self) -> Result<()> {
+        self.console = None;
+        if let Some(mut postmaster) = self.postmaster.take() {
+            postmaster.kill_with_children()?;
+        }
+        self.disk.drop_unsynced(&self.data().join("pg_wal"))
+    }
+
     /// Lets it run on after we have exited, and says how to reach it.
     pub fn abandon(&mut self) -> Result<String> {
-        self.set_stalled(false)?;
+        self.disk.set_stalled(false)?;
         let (name, directory) = (self.name.clone(), self.directory.display().to_string());
         if self.state() == State::Down {
             return Ok(format!("{name} is down; its data and log are in {directory}"));
@@ -191,25 +208,9 @@ impl<'a> Node<'a> {
         Trouble::Broken(format!("the real {} {what}; its log ends:\n    {last}", self.name))
     }
 
-    fn stall_file(&self) -> PathBuf {
-        self.directory.join("stall")
-    }
-
-    pub fn is_stalled(&self) -> bool {
-        self.stall_file().exists()
-    }
-
-    pub fn set_stalled(&self, stalled: bool) -> Result<()> {
-        match (self.is_stalled(), stalled) {
-            (false, true) => self.sandbox.account.write(&self.stall_file(), ""),
-            (true, false) => fs::remove_file(self.stall_file()).context("end the stall"),
-            _ => Ok(()),
-        }
-    }
-
     /// How long to wait for work that flushes WAL.
     pub fn patience(&self) -> Duration {
-        if self.is_stalled() { STALLED_PATIENCE } else { PATIENCE }
+        if self.disk.is_stalled() { STALLED_PATIENCE } else { PATIENCE }
     }
 
     pub fn connect(&self, options: &str) -> Connection {
@@ -239,7 +240,7 @@ impl<'a> Node<'a> {
         self.require(&[State::Up])?;
         let reply = self.connect_as_operator().send(vec![query.into()]);
         match self.await_rows(reply, self.patience())? {
-            None if !self.is_stalled() => Err(self.failure("does not answer")),
+            None if !self.disk.is_stalled() => Err(self.failure("does not answer")),
             _ => Ok(()),
         }
     }

@@ -61,6 +61,30 @@ impl Postmaster {
         }
     }
 
+    /// Ends every process before any can notice that another has gone. Only Linux lists children so.
+    pub fn kill_with_children(&mut self) -> Result<()> {
+        if self.has_exited() {
+            return Ok(());
+        }
+        // A stopped postmaster starts no child and reaps none, so their ids stay theirs.
+        self.signal(Signal::SIGSTOP);
+        let id = self.child.id();
+        let stat = format!("/proc/{id}/stat");
+        let _ = clock::poll_regardless(PATIENCE, || {
+            Ok(fs::read_to_string(&stat)
+                .map_or(true, |stat| stat.contains(") T ") || stat.contains(") Z ")))
+        });
+        let listed = fs::read_to_string(format!("/proc/{id}/task/{id}/children"));
+        for signal in [Signal::SIGSTOP, Signal::SIGKILL] {
+            let children = listed.iter().flat_map(|list| list.split_whitespace());
+            for child in children.filter_map(|child| child.parse().ok()) {
+                let _ = kill(Pid::from_raw(child), signal);
+            }
+        }
+        self.end(Signal::SIGKILL);
+        listed.map(drop).context("list a server's processes")
+    }
+
     fn pid_file_line(&self, line: usize) -> Option<String> {
         let text = fs::read_to_string(&self.pid_file).ok()?;
         let lines: Vec<_> = text.lines().map(str::trim).collect();

@@ -51,12 +51,20 @@ struct WireState {
     shape: Shape,
     cut: bool,
     removed: bool,
+    /// When a machine at either end last lost power.
+    last_outage: Option<Instant>,
     random: Random,
 }
 
 impl Link {
     pub fn new(shape: Shape, seed: u64) -> Self {
-        let state = WireState { shape, cut: false, removed: false, random: Random::new(seed) };
+        let state = WireState {
+            shape,
+            cut: false,
+            removed: false,
+            last_outage: None,
+            random: Random::new(seed),
+        };
         Self(Arc::new(Wire { state: Mutex::new(state), changed: Condvar::new() }))
     }
 
@@ -89,6 +97,11 @@ impl Link {
     pub fn set_cut(&self, cut: bool) {
         self.0.change(|state| state.cut = cut);
     }
+
+    /// From now on the present connections carry nothing that is sent, not even their closing.
+    pub fn silence(&self) {
+        self.0.change(|state| state.last_outage = Some(Instant::now()));
+    }
 }
 
 impl Drop for Link {
@@ -105,6 +118,10 @@ impl Wire {
     fn change(&self, change: impl FnOnce(&mut WireState)) {
         change(&mut self.lock());
         self.changed.notify_all();
+    }
+
+    fn has_had_outage(&self, since: Instant) -> bool {
+        self.lock().last_outage.is_some_and(|outage| outage >= since)
     }
 
     /// Sleeps until `due`, then for as long as the link is cut. Returns whether a cut held it up,
@@ -140,11 +157,17 @@ fn serve(wire: &Wire, caller: &TcpStream, server: PathBuf) -> Option<()> {
     wire.cross(Instant::now())?;
     let callee = &UnixStream::connect(server).ok()?;
     caller.set_nodelay(true).ok()?;
-    let close = || drop((caller.shutdown(Shutdown::Both), callee.shutdown(Shutdown::Both)));
     let (up, down) = (Pipe::default(), Pipe::default());
+    let opened = Instant::now();
+    // After an outage, each end keeps its socket until it gives up by itself.
+    let close = || {
+        if !wire.has_had_outage(opened) {
+            let _ = (caller.shutdown(Shutdown::Both), callee.shutdown(Shutdown::Both));
+        }
+    };
     thread::scope(|scope| {
-        scope.spawn(|| up.take_in(wire, caller));
-        scope.spawn(|| down.take_in(wire, callee));
+        scope.spawn(|| up.take_in(wire, caller, opened));
+        scope.spawn(|| down.take_in(wire, callee, opened));
         scope.spawn(|| {
             up.deliver(wire, caller, callee);
             close();
@@ -176,7 +199,7 @@ impl Pipe {
         self.changed.wait_while(lock(&self.queue), busy).unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn take_in(&self, wire: &Wire, mut sender: impl Read) {
+    fn take_in(&self, wire: &Wire, mut sender: impl Read, opened: Instant) {
         let mut buffer = vec![0; PIECE];
         let mut wire_free = Instant::now();
         while !self.wait_while(|queue| queue.bytes >= WINDOW && !queue.done).done {
@@ -184,6 +207,9 @@ impl Pipe {
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
                 read => read.unwrap_or(0),
             };
+            if length > 0 && wire.has_had_outage(opened) {
+                continue;
+            }
             let mut state = wire.lock();
             let Shape { latency, jitter, bytes_per_second } = state.shape;
             let jitter = Duration::from_micros(state.random.between(0, jitter.as_micros() as u64));

@@ -74,7 +74,7 @@ impl Sandbox {
         self.path().join("pgpass")
     }
 
-    pub fn can_stall(&self) -> bool {
+    pub fn has_disk_hook(&self) -> bool {
         self.disk_hook.is_some()
     }
 

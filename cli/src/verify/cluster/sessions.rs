@@ -1,18 +1,16 @@
 //! The statements of clients.
 
-use walscope_core::scenario::Command;
-
+use super::Cluster;
 use super::client::Client;
-use super::node::State;
+use super::ledger::{self, Ledger};
+use super::node::{Node, State};
 use super::trouble::{Result, Trouble};
-use super::{Cluster, ledger};
 
 /// With one `load`, they stay within `max_connections`.
 pub const MOST_SESSIONS: usize = 90;
 
-impl Cluster<'_> {
-    pub(super) fn declare_client(&mut self, command: &Command) -> Result<()> {
-        let (name, node) = (command.text("NAME"), self.node_of(command, "NODE")?);
+impl<'a> Cluster<'a> {
+    pub(super) fn declare_client(&mut self, name: &str, node: usize) -> Result<()> {
         match self.client_named(name) {
             Ok(client) => {
                 if let Some(reply) = self.clients[client].move_to(node, &self.nodes[node]) {
@@ -28,34 +26,54 @@ impl Cluster<'_> {
         Ok(())
     }
 
-    pub(super) fn client_statement(&mut self, command: &Command) -> Result<()> {
-        let client = self.client_named(command.text("CLIENT"))?;
+    fn session(&mut self, name: &str) -> Result<(&mut Client, &mut Node<'a>, &mut Ledger)> {
+        let client = self.client_named(name)?;
         let client = &mut self.clients[client];
-        let (node, ledger) = (client.node, &mut self.ledger);
-        let server = &mut self.nodes[node];
-        let key = || command.bytes("KEY");
-        match command.verb.id {
-            "cancel" => client.signal(server, "pg_cancel_backend")?,
-            "terminate" => client.signal(server, "pg_terminate_backend")?,
-            "read" => ledger.note_read(client.begin_read(server, ledger::select(key()))?),
-            "write" => {
-                let (number, upsert) = ledger.upsert(key(), command.bytes("VALUE"))?;
-                ledger.note_commit(number, node, client.begin(server, vec![upsert])?);
-            }
-            "prepare" => {
-                let queries = ledger.prepare(key(), command.bytes("VALUE"))?;
-                ledger.note_prepare(client.begin(server, queries)?);
-            }
-            verb => {
-                let commits = verb == "commit" && server.state() == State::Up;
-                let upsert = if commits { ledger.prepared_upsert(server, key())? } else { None };
-                let query = format!("{verb} PREPARED {}", ledger::transaction_name(key())?);
-                let reply = client.begin(server, vec![query])?;
-                if let Some(number) = upsert {
-                    ledger.note_commit(number, node, reply);
-                }
-            }
+        let server = &mut self.nodes[client.node];
+        Ok((client, server, &mut self.ledger))
+    }
+
+    pub(super) fn write(&mut self, client: &str, key: &[u8], value: &[u8]) -> Result<()> {
+        let (client, server, ledger) = self.session(client)?;
+        let (number, upsert) = ledger.upsert(key, value)?;
+        ledger.note_commit(number, client.node, client.begin(server, vec![upsert])?);
+        Ok(())
+    }
+
+    pub(super) fn read(&mut self, client: &str, key: &[u8]) -> Result<()> {
+        let (client, server, ledger) = self.session(client)?;
+        ledger.note_read(client.begin_read(server, ledger::select(key))?);
+        Ok(())
+    }
+
+    pub(super) fn prepare(&mut self, client: &str, key: &[u8], value: &[u8]) -> Result<()> {
+        let (client, server, ledger) = self.session(client)?;
+        let queries = ledger.prepare(key, value)?;
+        ledger.note_prepare(client.begin(server, queries)?);
+        Ok(())
+    }
+
+    pub(super) fn commit_prepared(&mut self, client: &str, key: &[u8]) -> Result<()> {
+        let (client, server, ledger) = self.session(client)?;
+        let is_up = server.state() == State::Up;
+        let upsert = if is_up { ledger.prepared_upsert(server, key)? } else { None };
+        let query = format!("COMMIT PREPARED {}", ledger::transaction_name(key)?);
+        let reply = client.begin(server, vec![query])?;
+        if let Some(number) = upsert {
+            ledger.note_commit(number, client.node, reply);
         }
         Ok(())
+    }
+
+    pub(super) fn rollback_prepared(&mut self, client: &str, key: &[u8]) -> Result<()> {
+        let (client, server, _) = self.session(client)?;
+        let query = format!("ROLLBACK PREPARED {}", ledger::transaction_name(key)?);
+        client.begin(server, vec![query]).map(drop)
+    }
+
+    /// Calls a function such as `pg_cancel_backend` on the client's process.
+    pub(super) fn signal(&mut self, client: &str, function: &str) -> Result<()> {
+        let (client, server, _) = self.session(client)?;
+        client.signal(server, function)
     }
 }

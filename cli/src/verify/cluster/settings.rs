@@ -2,7 +2,6 @@
 //! as `archive_command`, would let a scenario run programs.
 
 use walscope_core::postgres::DIALECT;
-use walscope_core::scenario::Command;
 
 use super::Cluster;
 use super::connection::text_literal;
@@ -12,13 +11,14 @@ use super::trouble::{Result, Trouble};
 const SESSION_SETTINGS: [&str; 2] = ["synchronous_commit", "statement_timeout"];
 
 impl Cluster<'_> {
-    pub(super) fn set_node(&mut self, command: &Command) -> Result<()> {
-        let (name, node) = (self.setting_name(command)?, self.node_of(command, "NODE")?);
-        self.nodes[node].set(name, value_of(command))
+    pub(super) fn set_node(&mut self, node: &str, setting: &str, value: &str) -> Result<()> {
+        let name = self.setting_name(setting)?;
+        let node = self.node_named(node)?;
+        self.nodes[node].set(name, value)
     }
 
-    pub(super) fn set_all(&mut self, command: &Command) -> Result<()> {
-        let (name, value) = (self.setting_name(command)?, value_of(command));
+    pub(super) fn set_all(&mut self, setting: &str, value: &str) -> Result<()> {
+        let name = self.setting_name(setting)?;
         check_setting(self.sandbox, name, value)?;
         self.common_settings.insert(name, value.into());
         self.nodes.iter_mut().try_for_each(|node| {
@@ -27,9 +27,9 @@ impl Cluster<'_> {
         })
     }
 
-    pub(super) fn set_client(&mut self, command: &Command) -> Result<()> {
-        let (name, value) = (self.setting_name(command)?, value_of(command));
-        let client = self.client_named(command.text("CLIENT"))?;
+    pub(super) fn set_client(&mut self, client: &str, setting: &str, value: &str) -> Result<()> {
+        let name = self.setting_name(setting)?;
+        let client = self.client_named(client)?;
         let server = &mut self.nodes[self.clients[client].node];
         let literal = text_literal(value)?;
         if server.state() == State::Up {
@@ -44,8 +44,7 @@ impl Cluster<'_> {
         Ok(())
     }
 
-    fn setting_name(&mut self, command: &Command) -> Result<&'static str> {
-        let written = &**command.text("SETTING");
+    fn setting_name(&mut self, written: &str) -> Result<&'static str> {
         if let Some(known) = DIALECT.settings.iter().find(|known| **known == written) {
             return Ok(known);
         }
@@ -58,9 +57,4 @@ impl Cluster<'_> {
         }
         Err(Trouble::Declined(format!("the model has no setting {written}")))
     }
-}
-
-/// A bare `none` is the empty text.
-fn value_of(command: &Command) -> &str {
-    command.optional_text("VALUE").map_or("", |value| value)
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Instant;
 
-use walscope_core::scenario::Command;
+use walscope_core::postgres::Op;
 
 use super::clock::{self, PATIENCE};
 use super::network::Network;
@@ -16,7 +16,7 @@ use super::{Cluster, template};
 const MOST_NODES: usize = 12;
 
 impl<'a> Cluster<'a> {
-    pub fn build(sandbox: &'a Sandbox, setup: &[&Command], seed: u64) -> Result<Self> {
+    pub fn build(sandbox: &'a Sandbox, setup: &[Op], seed: u64) -> Result<Self> {
         let mut cluster = Self {
             sandbox,
             directory: Some(sandbox.new_cluster_directory()?),
@@ -32,18 +32,19 @@ impl<'a> Cluster<'a> {
         };
         // Servers start only when all is known, so that every setting holds from the first.
         let mut slots = Vec::new();
-        for command in setup {
-            match command.verb.id {
-                "primary" => drop(cluster.declare_node(command)?),
-                "standby" => {
-                    let (_, upstream) = cluster.declare_standby(command)?;
-                    slots.extend(command.optional_text("slot").map(|slot| (upstream, slot, true)));
+        for op in setup {
+            match op {
+                Op::Primary { name } => drop(cluster.declare_node(name)?),
+                Op::Standby { name, from, slot, alias } => {
+                    let upstream = cluster.upstream_named(from)?;
+                    cluster.declare_standby(name, upstream, slot.as_deref(), alias.as_deref())?;
+                    slots.extend(slot.as_ref().map(|slot| (upstream, slot, true)));
                 }
-                "slot" => {
-                    let node = cluster.node_of(command, "NODE")?;
-                    slots.push((node, command.text("SLOT"), command.has("create")));
+                Op::CreateSlot { node, slot } => {
+                    slots.push((cluster.node_named(node)?, slot, true))
                 }
-                _ => cluster.perform(command)?,
+                Op::DropSlot { node, slot } => slots.push((cluster.node_named(node)?, slot, false)),
+                _ => cluster.perform(op)?,
             }
         }
         cluster.make_data_directories()?;
@@ -54,7 +55,7 @@ impl<'a> Cluster<'a> {
             for (_, slot, create) in slots.iter().filter(|(owner, ..)| *owner == node) {
                 match create {
                     true => cluster.provide_slot(node, slot)?,
-                    false => cluster.change_slot(node, slot, false)?,
+                    false => cluster.drop_slot(node, slot)?,
                 }
             }
         }
@@ -63,8 +64,8 @@ impl<'a> Cluster<'a> {
     }
 
     /// Adds a node that has no data yet.
-    pub(super) fn declare_node(&mut self, command: &Command) -> Result<usize> {
-        let (name, number) = (command.text("NAME"), self.nodes.len());
+    pub(super) fn declare_node(&mut self, name: &str) -> Result<usize> {
+        let number = self.nodes.len();
         if self.node_named(name).is_ok() {
             return Err(Trouble::Declined(format!("{name} is already a node")));
         }

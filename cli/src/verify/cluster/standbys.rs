@@ -3,40 +3,56 @@
 use std::fs;
 use std::time::Duration;
 
-use walscope_core::scenario::Command;
+use walscope_core::postgres::Name;
 
 use super::connection::{check_text, text_literal};
-use super::node::{REPLICATOR, State};
+use super::node::{Node, REPLICATOR, State};
 use super::trouble::{Context, Result, Trouble};
 use super::{Cluster, clock};
 
 impl Cluster<'_> {
-    /// Adds a standby that has no data yet, and returns it and its upstream.
-    pub(super) fn declare_standby(&mut self, command: &Command) -> Result<(usize, usize)> {
-        let upstream = self.upstream_of(command)?;
-        let node = self.declare_node(command)?;
-        if let Some(name) = command.optional_text("name").filter(|name| !name.is_empty()) {
-            self.nodes[node].application_name = name.to_string();
+    /// Adds a standby that has no data yet.
+    pub(super) fn declare_standby(
+        &mut self,
+        name: &str,
+        upstream: usize,
+        slot: Option<&str>,
+        alias: Option<&str>,
+    ) -> Result<usize> {
+        let node = self.declare_node(name)?;
+        if let Some(alias) = alias.filter(|alias| !alias.is_empty()) {
+            self.nodes[node].application_name = alias.into();
         }
-        if let Some(slot) = command.optional_text("slot") {
+        if let Some(slot) = slot {
             self.nodes[node].set("primary_slot_name", slot)?;
         }
         self.point(node, upstream)?;
-        Ok((node, upstream))
+        Ok(node)
     }
 
-    fn upstream_of(&self, command: &Command) -> Result<usize> {
-        command.optional_text("from").map_or(Ok(0), |name| self.node_named(name))
+    /// A standby follows the first primary, unless its statement names another node.
+    pub(super) fn upstream_named(&self, from: &Option<Name>) -> Result<usize> {
+        from.as_ref().map_or(Ok(0), |name| self.node_named(name))
     }
 
-    pub(super) fn add_standby(&mut self, command: &Command) -> Result<()> {
-        let upstream = self.upstream_of(command)?;
+    pub(super) fn add_standby(
+        &mut self,
+        name: &str,
+        upstream: usize,
+        slot: Option<&str>,
+        alias: Option<&str>,
+    ) -> Result<()> {
         self.require_source(upstream)?;
-        if let Some(slot) = command.optional_text("slot") {
+        if let Some(slot) = slot {
             self.provide_slot(upstream, slot)?;
         }
-        let (node, _) = self.declare_standby(command)?;
-        self.back_up(node, upstream)?;
+        let node = self.declare_standby(name, upstream, slot, alias)?;
+        if let Err(trouble) = self.back_up(node, upstream) {
+            // A refusal leaves no node behind, so that the name can be tried again.
+            self.nodes.pop().map_or(Ok(()), Node::discard)?;
+            self.upstreams.remove(&node);
+            return Err(trouble);
+        }
         self.nodes[node].start()
     }
 
@@ -66,6 +82,7 @@ impl Cluster<'_> {
                 target.add_to_log(line)?;
             }
         }
+        target.disk.count_as_synced()?;
         target.make_standby()?;
         self.point(node, source)
     }
@@ -87,7 +104,7 @@ impl Cluster<'_> {
 
     fn require_source(&mut self, source: usize) -> Result<()> {
         self.nodes[source].require(&[State::Up])?;
-        if self.nodes[source].is_stalled() {
+        if self.nodes[source].disk.is_stalled() {
             return Err(Trouble::Unsupported("a real copy from a stalled disk may hang".into()));
         }
         Ok(())
@@ -105,6 +122,7 @@ impl Cluster<'_> {
             fs::remove_dir_all(&data).context("remove a data directory")?;
         }
         fs::rename(draft, data).context("move a backup into place")?;
+        self.nodes[node].disk.count_as_synced()?;
         self.nodes[node].make_standby()
     }
 
@@ -118,12 +136,13 @@ impl Cluster<'_> {
         clock::poll(Duration::from_millis(500), over).map(drop)
     }
 
-    pub(super) fn change_slot(&mut self, node: usize, slot: &str, create: bool) -> Result<()> {
+    pub(super) fn create_slot(&mut self, node: usize, slot: &str) -> Result<()> {
         let slot = text_literal(slot)?;
-        self.nodes[node].work(&match create {
-            true => format!("SELECT pg_create_physical_replication_slot({slot}, true)"),
-            false => format!("SELECT pg_drop_replication_slot({slot})"),
-        })
+        self.nodes[node].work(&format!("SELECT pg_create_physical_replication_slot({slot}, true)"))
+    }
+
+    pub(super) fn drop_slot(&mut self, node: usize, slot: &str) -> Result<()> {
+        self.nodes[node].work(&format!("SELECT pg_drop_replication_slot({})", text_literal(slot)?))
     }
 
     /// A slot that was made for a standby beforehand will do, if it is valid and nobody uses it.
@@ -133,11 +152,7 @@ impl Cluster<'_> {
               WHERE slot_name::text = {} AND NOT active AND wal_status <> 'lost'",
             text_literal(slot)?
         );
-        if self.nodes[node].ask(&query)?.is_empty() {
-            self.change_slot(node, slot, true)
-        } else {
-            Ok(())
-        }
+        if self.nodes[node].ask(&query)?.is_empty() { self.create_slot(node, slot) } else { Ok(()) }
     }
 
     fn point(&mut self, node: usize, upstream: usize) -> Result<()> {

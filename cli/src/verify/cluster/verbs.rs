@@ -3,100 +3,173 @@
 use std::time::Duration;
 
 use nix::sys::signal::Signal;
-use walscope_core::scenario::Command;
+use walscope_core::kernel::Time;
+use walscope_core::postgres::{Op, Scope};
 
-use super::node::State;
+use super::node::{Node, State};
 use super::trouble::{Result, Trouble};
 use super::{Cluster, clock};
 
-/// Why no real cluster here can perform `command`, if that is so.
-pub fn unperformable(command: &Command) -> Option<&'static str> {
-    Some(match command.verb.word() {
-        "powerloss" => "a real server here cannot lose power",
-        "disk" => "a real disk's speed and size cannot be set",
-        "hold" | "release" => "a real process cannot be held between two of its steps",
-        _ => return None,
-    })
+const NO_DISK: &str = "a real disk's speed and size cannot be set";
+const NO_HOLD: &str = "a real process cannot be held between two of its steps";
+
+/// Why no real cluster here can perform `op`, if that is so.
+pub fn unperformable(op: &Op) -> Option<&'static str> {
+    match op {
+        Op::Disk { .. } => Some(NO_DISK),
+        Op::HoldClient { .. } | Op::ReleaseClient { .. } => Some(NO_HOLD),
+        Op::HoldCheckpointer { .. } | Op::ReleaseCheckpointer { .. } => Some(NO_HOLD),
+        _ => None,
+    }
 }
 
-impl Cluster<'_> {
+impl<'a> Cluster<'a> {
     /// Starts a statement, and returns when it has taken hold.
-    pub fn perform(&mut self, command: &Command) -> Result<()> {
-        if let Some(reason) = unperformable(command) {
-            return Err(Trouble::Unsupported(reason.into()));
-        }
-        match command.verb.id {
-            "primary" => Err(Trouble::Declined("a cluster has one declared primary".into())),
-            "standby" => self.add_standby(command),
-            "client" => self.declare_client(command),
-            "set_all" => self.set_all(command),
-            "set_node" => self.set_node(command),
-            "set_client" => self.set_client(command),
-            _ if command.has("CLIENT") => self.client_statement(command),
-            _ if command.has("A") => self.link_statement(command),
-            _ => self.node_statement(self.node_of(command, "NODE")?, command),
+    pub fn perform(&mut self, op: &Op) -> Result<()> {
+        match op {
+            Op::Primary { .. } => {
+                Err(Trouble::Declined("a cluster has one declared primary".into()))
+            }
+            Op::Standby { name, from, slot, alias } => self.add_standby(
+                name,
+                self.upstream_named(from)?,
+                slot.as_deref(),
+                alias.as_deref(),
+            ),
+            Op::Client { name, node } => self.declare_client(name, self.node_named(node)?),
+            Op::Set { scope: Scope::All, setting, value } => self.set_all(setting, value),
+            Op::Set { scope: Scope::Node(node), setting, value } => {
+                self.set_node(node, setting, value)
+            }
+            Op::Set { scope: Scope::Client(client), setting, value } => {
+                self.set_client(client, setting, value)
+            }
+
+            Op::Write { client, key, value } => self.write(client, key, value),
+            Op::Read { client, key } => self.read(client, key),
+            Op::Prepare { client, key, value } => self.prepare(client, key, value),
+            Op::Commit { client, key } => self.commit_prepared(client, key),
+            Op::Rollback { client, key } => self.rollback_prepared(client, key),
+            Op::Cancel { client } => self.signal(client, "pg_cancel_backend"),
+            Op::Terminate { client } => self.signal(client, "pg_terminate_backend"),
+
+            Op::Link { a, b, latency, jitter, bandwidth } => {
+                self.reshape(self.ends(a, b)?, *latency, *jitter, *bandwidth)
+            }
+            Op::Cut { a, b } => self.set_cut(self.ends(a, b)?, true),
+            Op::Heal { a, b } => self.set_cut(self.ends(a, b)?, false),
+            Op::Isolate { node } => self.set_isolated(self.node_named(node)?, true),
+            Op::HealNode { node } => self.set_isolated(self.node_named(node)?, false),
+            Op::Stall { node } => {
+                self.require_disk_hook("a real fsync cannot be made to hang here")?;
+                self.server(node)?.disk.set_stalled(true)
+            }
+            Op::Unstall { node } => self.server(node)?.disk.set_stalled(false),
+            Op::Powerloss { node } => self.lose_power(self.node_named(node)?),
+
+            Op::Start { node } => self.server(node)?.start(),
+            Op::Stop { node } => self.stop(self.node_named(node)?),
+            Op::Crash { node } => self.server(node)?.end(Signal::SIGQUIT),
+            Op::Kill { node } => self.server(node)?.end(Signal::SIGKILL),
+            Op::Promote { node } => self.promote(self.node_named(node)?),
+            Op::Pause { node } => self.server(node)?.ask("SELECT pg_wal_replay_pause()").map(drop),
+            Op::Resume { node } => {
+                self.server(node)?.ask("SELECT pg_wal_replay_resume()").map(drop)
+            }
+            Op::Follow { node, upstream } => {
+                self.follow(self.node_named(node)?, self.node_named(upstream)?)
+            }
+            Op::Rewind { node, source } => {
+                self.rewind(self.node_named(node)?, self.node_named(source)?)
+            }
+            Op::Rebuild { node, source } => {
+                self.rebuild(self.node_named(node)?, self.node_named(source)?)
+            }
+            Op::Checkpoint { node } => self.server(node)?.work("CHECKPOINT"),
+            Op::CreateSlot { node, slot } => self.create_slot(self.node_named(node)?, slot),
+            Op::DropSlot { node, slot } => self.drop_slot(self.node_named(node)?, slot),
+
+            Op::Load { node, clients, rate } => self.load(self.node_named(node)?, *clients, *rate),
+            Op::LoadOff { node } => {
+                self.loads.remove(&self.node_named(node)?);
+                Ok(())
+            }
+            Op::Fill { node, size } => self.fill(self.node_named(node)?, *size),
+
+            Op::Disk { .. }
+            | Op::HoldClient { .. }
+            | Op::ReleaseClient { .. }
+            | Op::HoldCheckpointer { .. }
+            | Op::ReleaseCheckpointer { .. } => {
+                Err(Trouble::Unsupported(unperformable(op).unwrap_or_default().into()))
+            }
         }
     }
 
-    fn link_statement(&mut self, command: &Command) -> Result<()> {
-        let (a, b) = (self.node_of(command, "A")?, self.node_of(command, "B")?);
-        let duration = |label| command.number(label).map(Duration::from_micros);
-        match command.verb.id {
-            _ if a == b => return Err(Trouble::Declined("a link joins two nodes".into())),
-            "link" => self.network.reshape(a, b, |shape| {
-                shape.latency = duration("latency").unwrap_or(shape.latency);
-                shape.jitter = duration("jitter").unwrap_or(shape.jitter);
-                shape.bytes_per_second =
-                    command.number("bandwidth").unwrap_or(shape.bytes_per_second);
-            }),
-            verb => self.network.link(a, b).set_cut(verb == "cut"),
+    fn server(&mut self, name: &str) -> Result<&mut Node<'a>> {
+        let node = self.node_named(name)?;
+        Ok(&mut self.nodes[node])
+    }
+
+    fn require_disk_hook(&self, or_else: &str) -> Result<()> {
+        if self.sandbox.has_disk_hook() {
+            Ok(())
+        } else {
+            Err(Trouble::Unsupported(or_else.into()))
         }
+    }
+
+    fn ends(&self, a: &str, b: &str) -> Result<(usize, usize)> {
+        if a == b {
+            return Err(Trouble::Declined("a link joins two nodes".into()));
+        }
+        Ok((self.node_named(a)?, self.node_named(b)?))
+    }
+
+    fn reshape(
+        &mut self,
+        (a, b): (usize, usize),
+        latency: Option<Time>,
+        jitter: Option<Time>,
+        bandwidth: Option<u64>,
+    ) -> Result<()> {
+        self.network.reshape(a, b, |shape| {
+            shape.latency = latency.map_or(shape.latency, Duration::from_micros);
+            shape.jitter = jitter.map_or(shape.jitter, Duration::from_micros);
+            shape.bytes_per_second = bandwidth.unwrap_or(shape.bytes_per_second);
+        });
         Ok(())
+    }
+
+    fn set_cut(&mut self, (a, b): (usize, usize), cut: bool) -> Result<()> {
+        self.network.link(a, b).set_cut(cut);
+        Ok(())
+    }
+
+    fn set_isolated(&mut self, node: usize, isolated: bool) -> Result<()> {
+        let mut others = (0..self.nodes.len()).filter(|other| *other != node);
+        others.try_for_each(|other| self.set_cut((node, other), isolated))
+    }
+
+    /// The connections go silent first, so that no peer hears of the processes' end.
+    fn lose_power(&mut self, node: usize) -> Result<()> {
+        self.require_disk_hook("a real server cannot be made to lose power here")?;
+        if self.nodes[node].state() != State::Down {
+            for other in (0..self.nodes.len()).filter(|other| *other != node) {
+                self.network.link(node, other).silence();
+            }
+        }
+        self.nodes[node].lose_power()
     }
 
     /// A shutdown that nothing holds up is waited for, so that a busy machine does not draw it out.
     fn stop(&mut self, node: usize) -> Result<()> {
         self.nodes[node].stop()?;
         let holds_up =
-            |other: usize| self.nodes[other].is_stalled() || self.network.is_cut(node, other);
+            |other: usize| self.nodes[other].disk.is_stalled() || self.network.is_cut(node, other);
         if !(0..self.nodes.len()).any(holds_up) {
             clock::poll(Duration::from_secs(1), || Ok(self.nodes[node].state() == State::Down))?;
         }
         Ok(())
-    }
-
-    fn node_statement(&mut self, node: usize, command: &Command) -> Result<()> {
-        let server = &mut self.nodes[node];
-        match command.verb.id {
-            "start" => server.start(),
-            "stop" => self.stop(node),
-            "crash" => server.end(Signal::SIGQUIT),
-            "kill" => server.end(Signal::SIGKILL),
-            "pause" => server.ask("SELECT pg_wal_replay_pause()").map(drop),
-            "resume" => server.ask("SELECT pg_wal_replay_resume()").map(drop),
-            "checkpoint" => server.work("CHECKPOINT"),
-            "stall" if !self.sandbox.can_stall() => {
-                Err(Trouble::Unsupported("a real fsync cannot be made to hang here".into()))
-            }
-            verb @ ("stall" | "unstall") => server.set_stalled(verb == "stall"),
-            verb @ ("isolate" | "heal_node") => {
-                for other in (0..self.nodes.len()).filter(|other| *other != node) {
-                    self.network.link(node, other).set_cut(verb == "isolate");
-                }
-                Ok(())
-            }
-            "promote" => self.promote(node),
-            "follow" => self.follow(node, self.node_of(command, "UPSTREAM")?),
-            "rewind" => self.rewind(node, self.node_of(command, "SOURCE")?),
-            "rebuild" => self.rebuild(node, self.node_of(command, "SOURCE")?),
-            "slot" => self.change_slot(node, command.text("SLOT"), command.has("create")),
-            "fill" => self.fill(node, command.number("SIZE").unwrap_or(0)),
-            "load" => self.load(node, command),
-            "load_off" => {
-                self.loads.remove(&node);
-                Ok(())
-            }
-            _ => Err(Trouble::Unsupported(format!("verify cannot {}", command.verb.word()))),
-        }
     }
 }

@@ -5,7 +5,6 @@ use std::process::{self, Stdio};
 use std::time::Duration;
 
 use walscope_core::kernel::{SECOND, Time};
-use walscope_core::scenario::Command;
 use walscope_core::scenario::units::{GB, KB, format_size};
 
 use super::node::State;
@@ -30,7 +29,7 @@ impl Cluster<'_> {
             let limit = format_size(LARGEST_FILL);
             return Err(Trouble::Unsupported(format!("verify fills at most {limit} at a time")));
         }
-        if self.nodes[node].is_stalled() {
+        if self.nodes[node].disk.is_stalled() {
             return Err(Trouble::Unsupported("a real fill hangs on a stalled disk".into()));
         }
         let records = size.div_ceil(FILL_RECORD).max(1);
@@ -46,10 +45,10 @@ impl Cluster<'_> {
         ))
     }
 
-    pub(super) fn load(&mut self, node: usize, command: &Command) -> Result<()> {
-        let mut pgbench = self.pgbench(node, command.number("N").unwrap_or(1))?;
+    pub(super) fn load(&mut self, node: usize, clients: u64, rate: Option<u64>) -> Result<()> {
+        let mut pgbench = self.pgbench(node, clients)?;
         pgbench.arg("--time=86400");
-        pgbench.args(command.number("rate").map(|rate| format!("--rate={rate}")));
+        pgbench.args(rate.map(|rate| format!("--rate={rate}")));
         self.loads.remove(&node);
         self.loads.insert(node, Program(pgbench.spawn().context("run pgbench")?));
         Ok(())

@@ -3,19 +3,26 @@
 //! Schedules are numbered, and each depends on the seed and its number alone. Any split of the
 //! numbers among threads or workers therefore finds the same first violation.
 
-use std::ops::Range;
+mod draw;
+mod plainer;
+mod schedule;
+mod story;
 
-use super::act::{Act, Rig};
+use std::ops::Range;
+use std::rc::Rc;
+
 use super::rules::{Fault, Promise, Rules};
-use super::schedule::{self, Ending, draw};
 use super::setup::Setup;
-use super::shorten::{length, shorten};
-use super::story;
-use super::trial::Trial;
+use super::shrink::shrink;
+use super::trial::Judgement;
 use super::verdict::Verdict;
 use crate::kernel::Random;
 use crate::scenario::{Diagnostic, Span};
+use plainer::{difficulty, plainer};
+use schedule::{Move, Schedule};
 
+/// Three can write while all the others wait. Those that a set-up lacks are added.
+const WRITERS: [&str; 3] = ["alice", "bob", "carol"];
 /// The first schedules are all quiet, since their stories are easiest to follow and to verify.
 const QUIET: u64 = 100;
 /// How often a schedule that does not count is drawn again.
@@ -59,21 +66,25 @@ impl Tally {
 }
 
 pub struct Search {
-    rig: Rig,
+    /// As the user wrote it.
+    given: Setup,
+    /// With enough writers.
+    setup: Rc<Setup>,
     rules: Rules,
 }
 
 impl Search {
     /// The most writes in a schedule.
-    pub const WRITES: u32 = schedule::MOST_WRITES;
+    pub const WRITES: u32 = draw::MOST_WRITES;
     /// The most writes, faults and repairs in a schedule.
-    pub const STEPS: u64 = schedule::MOST_STEPS;
+    pub const STEPS: u64 = draw::MOST_STEPS;
 
     /// Takes the set-up of `text`, and ignores the rest.
     pub fn new(text: &str, rules: &Rules) -> Result<Self, Diagnostic> {
-        let (setup, mut rules) = (Setup::read(text)?, rules.clone());
+        let given = Setup::read(text)?;
+        let mut rules = rules.clone();
         let promise = rules.promise.word();
-        if rules.promise != Promise::Durable && setup.nodes.len() < 2 {
+        if rules.promise != Promise::Durable && given.nodes.len() < 2 {
             return Err(Span::START.error(format!("the promise {promise} needs a standby")));
         }
         if rules.promise == Promise::Available {
@@ -83,7 +94,10 @@ impl Search {
             let refusal = format!("the promise {promise} needs a fault: crash, powerloss or cut");
             return Err(Span::START.error(refusal));
         }
-        Ok(Self { rig: Rig::new(setup)?, rules })
+        let lacking = WRITERS.iter().skip(given.writers().count());
+        let added = lacking.flat_map(|name| given.declare_writer(&given.unused_name(name)));
+        let setup = Rc::new(given.extended(added.collect())?);
+        Ok(Self { given, setup, rules })
     }
 
     /// The rules in force: without the faults that the promise says nothing of.
@@ -92,7 +106,7 @@ impl Search {
     }
 
     /// Runs the schedules with these numbers, up to the first that breaks the promise.
-    pub fn run(&mut self, numbers: Range<u64>) -> Tally {
+    pub fn run(&self, numbers: Range<u64>) -> Tally {
         let mut tally = Tally::default();
         for number in numbers {
             if self.schedule(number, &mut tally).is_some() {
@@ -104,40 +118,38 @@ impl Search {
     }
 
     /// A captioned scenario whose last `expect` shows the damage, for a `Tally::violation`.
-    pub fn story(&mut self, violation: u64) -> Option<String> {
-        let (mut best, mut stories) = (None::<(usize, Vec<Act>)>, 0);
-        for number in violation..violation + RIVAL_SCHEDULES {
-            let Some(acts) = self.schedule(number, &mut Tally::default()) else { continue };
-            let acts = shorten(&mut self.rig, &self.rules, acts);
-            let length = length(&mut self.rig, &self.rules, &acts);
-            if best.as_ref().is_none_or(|(shortest, _)| length < *shortest) {
-                best = Some((length, acts));
-            }
-            stories += 1;
-            if stories == RIVAL_STORIES {
-                break;
-            }
-        }
-        story::tell(&mut self.rig, &self.rules, &best?.1)
+    pub fn story(&self, violation: u64) -> Option<String> {
+        let Self { given, setup, rules } = self;
+        let breaking = |moves: &[Move]| Schedule::breaking(setup, rules, moves);
+        let shrunk = |moves| {
+            shrink(
+                moves,
+                |moves, at| plainer(moves, at, setup, rules),
+                |moves| breaking(moves).is_some(),
+            )
+        };
+        let (trial, damage) = (violation..violation + RIVAL_SCHEDULES)
+            .filter_map(|number| self.schedule(number, &mut Tally::default()))
+            .take(RIVAL_STORIES)
+            .filter_map(|moves| breaking(&shrunk(moves)))
+            .min_by_key(|(trial, _)| difficulty(trial.steps()))?;
+        Some(story::tell(given, &trial, rules.promise, damage))
     }
 
     /// Returns the schedule if it breaks the promise.
-    fn schedule(&mut self, number: u64, tally: &mut Tally) -> Option<Vec<Act>> {
+    fn schedule(&self, number: u64, tally: &mut Tally) -> Option<Vec<Move>> {
         let mut random = Random::new(self.rules.seed.rotate_left(32) ^ number);
         for attempt in 0..ATTEMPTS {
             // Some faults, such as a cancel, may find nothing to strike in a settled cluster.
             let quiet = attempt < ATTEMPTS / 2 && (number < QUIET || random.one_in(4));
-            let before = self.rig.start.events();
-            let mut trial = Trial::new(&mut self.rig, &self.rules);
-            let ending = draw(&mut trial, &mut random, quiet);
-            tally.events += trial.run.events() - before;
-            if !matches!(ending, Ending::Void) {
-                let answered = trial.commits().any(|commit| trial.run.ledger.is_promised(commit));
+            let mut schedule = Schedule::new(&self.setup, &self.rules);
+            let drawn = draw::draw(&mut schedule, &mut random, quiet);
+            tally.events += schedule.trial.run().events() - self.setup.start.events();
+            if let Some((moves, judgement)) = drawn {
                 tally.runs += 1;
-                tally.failovers += u64::from(answered && trial.promoted.is_some());
-                let broken = matches!(ending, Ending::Broken);
-                tally.exercised += u64::from(broken || trial.is_exercised());
-                return broken.then_some(trial.schedule);
+                tally.failovers += u64::from(schedule.trial.has_failed_over_a_commit());
+                tally.exercised += u64::from(judgement != Judgement::Unknown);
+                return matches!(judgement, Judgement::Broken(_)).then_some(moves);
             }
         }
         None
@@ -146,7 +158,7 @@ impl Search {
 
 /// A story in which the set-up of `text` breaks the promise, if `runs` schedules hold one.
 pub fn counterexample(text: &str, rules: &Rules, runs: u64) -> Result<Option<String>, Diagnostic> {
-    let mut search = Search::new(text, rules)?;
+    let search = Search::new(text, rules)?;
     Ok(search.run(0..runs).violation.and_then(|number| search.story(number)))
 }
 

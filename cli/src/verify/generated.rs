@@ -1,0 +1,151 @@
+//! The scenarios of `verify --random`. Their expects are all that the model shows at each quiet point.
+
+use walscope_core::explore::{Generator, Recipe, Step, Timing, Trial, query};
+use walscope_core::kernel::{MS, NodeId, Random, Time};
+use walscope_core::postgres::Op;
+use walscope_core::scenario::{Operator, Query, Subject, Value};
+use walscope_core::view::Role;
+
+use super::cluster::unperformable;
+
+const QUIET_POINTS: usize = 6;
+/// With the generator's own wait, longer than its status interval.
+const QUIET: Time = 900 * MS;
+
+/// What the logs are searched for at the end: the messages that tell one story from another.
+const MESSAGES: &[&str] = &[
+    "automatic recovery in progress",
+    "selected new timeline ID",
+    "new target timeline is",
+    "forked off current database system timeline",
+    "is not in this server's history",
+    "is not a child of",
+    "does not contain minimum recovery point",
+    "is behind recovery timeline",
+    "has already been removed",
+    "invalidating obsolete replication slot",
+    "can no longer access replication slot",
+    "terminating walsender process due to replication timeout",
+    "terminating walreceiver due to timeout",
+    "servers diverged at WAL location",
+    "no rewind required",
+];
+
+pub fn generate(seed: u64) -> Trial {
+    let mut generator = Generator::new(seed, Recipe { timing: Timing::Quiet, admits });
+    let mut random = Random::new(seed);
+    for _ in 0..QUIET_POINTS {
+        for _ in 0..random.between(1, 4) {
+            if matches!(generator.step(), Some(Step::Try(_))) {
+                let error = query(Subject::Cluster, "error");
+                generator.trial.takes(Step::expect(error, Operator::NotEqual, Value::None));
+            }
+        }
+        generator.trial.takes(Step::Wait(QUIET));
+        expect_all(&mut generator.trial);
+    }
+    let mut trial = generator.trial;
+    for node in trial.nodes() {
+        let log = query(Subject::Node(trial.name(node)), "log");
+        let text = trial.ask(&log).to_string();
+        for message in MESSAGES {
+            let operator =
+                if text.contains(message) { Operator::Contains } else { Operator::Lacks };
+            trial.takes(Step::expect(log.clone(), operator, *message));
+        }
+    }
+    trial
+}
+
+/// Leaves out what the harness cannot do, and what no timing of the model's could follow.
+fn admits(trial: &Trial, step: &Step) -> bool {
+    let Some(op) = step.op() else { return true };
+    let is_stalled =
+        |name: &str| trial.node_named(name).is_some_and(|node| trial.cluster().is_stalled(node));
+    match op {
+        _ if unperformable(op).is_some() => false,
+        // pgbench draws its own times, so queues and gaps never stand still.
+        Op::Load { .. } => false,
+        // The model refuses these, where a real server would hang.
+        Op::Fill { node: source, .. }
+        | Op::Standby { from: Some(source), .. }
+        | Op::Rewind { source, .. }
+        | Op::Rebuild { source, .. }
+            if is_stalled(source) =>
+        {
+            false
+        }
+        // The operating system decides whether a blocked session gets its row or the signal first,
+        // and which of two such sessions gets the row.
+        Op::Stop { .. } => blocked_sessions(trial) == 0,
+        _ => {
+            let mut later = trial.clone();
+            later.takes(step.clone());
+            later.takes(Step::Wait(100 * MS));
+            blocked_sessions(&later) <= 1
+        }
+    }
+}
+
+fn clients(trial: &Trial) -> impl Iterator<Item = Subject> {
+    (0..trial.cluster().client_count())
+        .map(|client| Subject::Client(trial.run().model.client_name(client)))
+}
+
+fn blocked_sessions(trial: &Trial) -> usize {
+    clients(trial)
+        .filter(|client| trial.ask(&query(client.clone(), "status")) == "blocked".into())
+        .count()
+}
+
+fn expect_all(trial: &mut Trial) {
+    let mut queries = Vec::from(
+        ["primaries", "lost", "seen_then_lost"].map(|name| query(Subject::Cluster, name)),
+    );
+    for client in clients(trial) {
+        queries.extend(["status", "message", "result"].map(|name| query(client.clone(), name)));
+    }
+    queries.extend(trial.nodes().flat_map(|node| about_node(trial, node)));
+    for query in queries {
+        trial.takes(match trial.ask(&query) {
+            Value::Number(1..) if query.property.name().ends_with("_gap") => {
+                Step::expect(query, Operator::Greater, 0)
+            }
+            value => Step::expect(query, Operator::Equal, value),
+        });
+    }
+}
+
+fn about_node(trial: &Trial, node: NodeId) -> Vec<Query> {
+    let of_node = |name| query(Subject::Node(trial.name(node)), name);
+    let mut queries = vec![of_node("role")];
+    if trial.role(node) == Role::Down {
+        return queries;
+    }
+    queries.extend([b"a", b"b", b"c"].map(|key| of_node("value").about(&key[..])));
+    queries.extend(["timeline", "streaming", "waiters", "senders"].map(of_node));
+    queries.extend(["s2", "s3", "s4"].map(|slot| of_node("wal_status").about(slot)));
+    for standby in trial.nodes() {
+        let column = |name| of_node(name).about(&*trial.name(standby));
+        let state = trial.ask(&column("state"));
+        if state == Value::None {
+            continue;
+        }
+        queries.extend(["state", "sync_state"].map(column));
+        // Its positions are on another timeline, so a gap would go by the sizes of records.
+        if state == "startup".into() {
+            continue;
+        }
+        queries.push(column("sync_priority"));
+        // Reading a row can log its page, which the model leaves out, and which a standby that is
+        // stalled or cut off never takes.
+        let is_out_of_reach =
+            trial.cluster().is_cut(node, standby) || trial.cluster().is_stalled(standby);
+        let gaps = ["write_gap", "flush_gap", "replay_gap"].map(column);
+        queries.extend(
+            gaps.into_iter()
+                .filter(|gap| !is_out_of_reach || matches!(trial.ask(gap), Value::Number(1..))),
+        );
+    }
+    queries
+}

@@ -1,0 +1,96 @@
+//! Whether the model can do what real servers did, under some timing of its statements.
+//!
+//! Real servers race: a reload may land inside a standby's try or between two. So many copies of
+//! the model are run side by side, each with its statements at other instants around the measured
+//! ones. At each check, the copies that show something else than the server did are dropped. A
+//! check is within reach if some copy is left, and so has matched every check before it too.
+
+use walscope_core::kernel::{MS, Random, Time};
+use walscope_core::scenario::{Clock, Condition, Operator, Scenario, Statement, Value};
+use walscope_core::session::Run;
+
+use super::replay::{Observation, Replay};
+
+const COPIES: usize = 400;
+/// How far a statement may lie outside the time in which the real one took effect. A real server's
+/// timers start later than the model's, and its retries drift.
+const SLACK: Time = 150 * MS;
+
+#[derive(Clone)]
+struct Copy {
+    run: Run,
+    /// How much later than `SLACK` before their measured times the present checks are made.
+    delay: Time,
+}
+
+/// The line of the first check or refusal that no timing explains, if there is one.
+pub fn first_out_of_reach(scenario: &Scenario, replay: &Replay) -> Option<u32> {
+    let mut random = Random::new(scenario.seed);
+    let mut copies = vec![Copy { run: Run::new(scenario).ok()?, delay: 0 }];
+    let mut observations = replay.observations.iter();
+    let refused = replay.refusal.as_ref().map(|(line, _)| *line);
+    for (index, line) in scenario.lines[scenario.setup..].iter().enumerate() {
+        // Past the last time, the real cluster was no longer driven.
+        let Some(&began) = replay.times.get(index) else { break };
+        let ended = replay.times.get(index + 1).map_or(began, |ended| *ended);
+        match &line.statement {
+            Statement::Do(_) => {
+                replenish(&mut copies, &mut random);
+                let is_refused = refused == Some(line.span.line);
+                copies.retain_mut(|copy| {
+                    copy.wait_until(random.between(began, ended) + random.between(0, 2 * SLACK));
+                    copy.delay = random.between(0, 2 * SLACK);
+                    if line.tried {
+                        copy.run.attempt(&line.statement, Clock::Microseconds);
+                        return true;
+                    }
+                    copy.run.execute(&line.statement, Clock::Microseconds).is_err() == is_refused
+                });
+            }
+            Statement::Expect(condition) => {
+                let Some(Observation::Seen(seen)) = observations.next() else { continue };
+                copies.retain_mut(|copy| {
+                    copy.wait_until(began + copy.delay);
+                    copy.run
+                        .property(&condition.query)
+                        .is_ok_and(|own| is_alike(condition, &own, seen))
+                });
+            }
+            // The measured times have the waits in them.
+            _ => {}
+        }
+        if copies.is_empty() {
+            return Some(line.span.line);
+        }
+    }
+    refused.filter(|_| replay.times.is_empty())
+}
+
+impl Copy {
+    fn wait_until(&mut self, time_plus_slack: Time) {
+        let rest = time_plus_slack.saturating_sub(SLACK).saturating_sub(self.run.now());
+        // A copy that is over its budget of events stands still, and the next check drops it.
+        let _ = self.run.execute(&Statement::Wait(rest), Clock::Microseconds);
+    }
+}
+
+fn replenish(copies: &mut Vec<Copy>, random: &mut Random) {
+    let survivors = copies.len();
+    while copies.len() < COPIES {
+        copies.push(random.pick(&copies[..survivors]).clone());
+    }
+}
+
+/// Two values that both fail a check for equality must be one value. Gaps never are to the byte.
+fn is_alike(condition: &Condition, own: &Value, seen: &Value) -> bool {
+    match (own, seen) {
+        _ if condition.holds(own) != condition.holds(seen) => false,
+        _ if condition.holds(own) => true,
+        (Value::Number(_), Value::Number(_))
+            if condition.query.property.name().ends_with("_gap") =>
+        {
+            true
+        }
+        _ => matches!(condition.operator, Operator::Contains | Operator::Lacks) || own == seen,
+    }
+}

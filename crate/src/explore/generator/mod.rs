@@ -1,0 +1,124 @@
+//! Draws random stories from every operation. It runs them as it goes, so that each step fits the
+//! state that it meets, and the same seed always gives the same story.
+
+mod values;
+
+use std::rc::Rc;
+
+use super::setup::Setup;
+use super::trial::{Kind, Step, Trial};
+use crate::kernel::{MS, Random, SECOND};
+use crate::postgres::Op;
+use values::Values;
+
+const MOST_NODES: usize = 5;
+/// How many draws one step may take.
+const ATTEMPTS: usize = 200;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Timing {
+    /// Steps land anywhere, also between a write and its flush.
+    Fine,
+    /// Each step has had its effect before the next, and no timeout is as short as a round trip
+    /// between real servers.
+    Quiet,
+}
+
+#[derive(Clone, Copy)]
+pub struct Recipe {
+    pub timing: Timing,
+    /// Whether a step may be taken in a state. It is also asked about operations that the model
+    /// refuses, which then come as `Step::Try`.
+    pub admits: fn(&Trial, &Step) -> bool,
+}
+
+impl Recipe {
+    pub fn everything(timing: Timing) -> Self {
+        Self { timing, admits: |_, _| true }
+    }
+}
+
+pub struct Generator {
+    pub trial: Trial,
+    recipe: Recipe,
+    values: Values,
+}
+
+impl Generator {
+    /// Starts from a random set-up.
+    pub fn new(seed: u64, recipe: Recipe) -> Self {
+        let mut values = Values::new(Random::new(seed), recipe.timing);
+        let setup = Setup::new(seed, values.setup()).expect("the set-up is valid");
+        Self { values, ..Self::on(setup, seed, recipe) }
+    }
+
+    pub fn on(setup: Setup, seed: u64, recipe: Recipe) -> Self {
+        let mut trial = Trial::new(Rc::new(setup));
+        // Or a `set` or the like that comes first would read back as part of the set-up.
+        trial.takes(Step::Wait(0));
+        Self { trial, recipe, values: Values::new(Random::new(seed), recipe.timing) }
+    }
+
+    /// Takes a step, if any is possible, and perhaps a wait after it. Returns the step.
+    pub fn step(&mut self) -> Option<Step> {
+        let step = (0..ATTEMPTS).find_map(|_| self.attempt());
+        let random = &mut self.values.random;
+        let (shortest, longest) = match (self.recipe.timing, random.between(0, 19)) {
+            (Timing::Quiet, _) => (400 * MS, 400 * MS),
+            (_, 0..=4) => return step,
+            (_, 5..=11) => (1, 3 * MS),
+            (_, 12..=15) => (3 * MS, 30 * MS),
+            (_, 16..=18) => (30 * MS, 2 * SECOND),
+            _ => (2 * SECOND, 90 * SECOND),
+        };
+        self.trial.takes(Step::Wait(random.between(shortest, longest)));
+        step
+    }
+
+    /// Leaves out an operation that has nothing to do, and most of those that are refused.
+    fn attempt(&mut self) -> Option<Step> {
+        let op = self.draw()?;
+        let step = Step::Do(op.clone());
+        if !(self.recipe.admits)(&self.trial, &step) {
+            return None;
+        }
+        if let Ok(effective) = self.trial.apply(step.clone()) {
+            return effective.then_some(step);
+        }
+        let tried = Step::Try(op);
+        let keep = self.values.random.one_in(8) && (self.recipe.admits)(&self.trial, &tried);
+        (keep && self.trial.takes(tried.clone())).then_some(tried)
+    }
+
+    fn draw(&mut self) -> Option<Op> {
+        let kind = *self.values.weighted(Kind::ALL, |kind| weight(*kind));
+        let open = self.trial.open(&[kind]);
+        if open.is_empty() || (kind == Kind::Standby && self.trial.nodes().len() >= MOST_NODES) {
+            return None;
+        }
+        let op = self.values.random.pick(&open).clone();
+        self.values.vary(op, &self.trial)
+    }
+}
+
+/// A kind of which nothing is open is drawn again. So those that repair something weigh more than
+/// the faults themselves: they are possible less often.
+fn weight(kind: Kind) -> u64 {
+    match kind {
+        Kind::Primary => 0,
+        Kind::Kill | Kind::CreateSlot | Kind::DropSlot | Kind::Load | Kind::HoldCheckpointer => 1,
+        Kind::Standby | Kind::HoldClient => 2,
+        Kind::Isolate | Kind::Stall | Kind::Disk => 3,
+        Kind::Rollback | Kind::Pause | Kind::Rebuild | Kind::Fill | Kind::Link => 4,
+        Kind::Powerloss | Kind::Checkpoint => 5,
+        Kind::Prepare | Kind::Terminate => 6,
+        Kind::Stop | Kind::Crash => 7,
+        Kind::Read | Kind::HealNode => 8,
+        Kind::Client | Kind::Cut | Kind::Promote => 10,
+        Kind::Commit | Kind::Cancel | Kind::Heal | Kind::Resume | Kind::Unstall => 12,
+        Kind::ReleaseClient | Kind::ReleaseCheckpointer => 15,
+        Kind::Rewind | Kind::LoadOff => 20,
+        Kind::Set => 28,
+        Kind::Write | Kind::Start | Kind::Follow => 44,
+    }
+}

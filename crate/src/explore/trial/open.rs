@@ -1,0 +1,202 @@
+//! The operations that are open in a trial.
+//!
+//! They say who does what to whom, with the plainest values, so each list is short and finite.
+//! A driver that wants other values changes them. The model has the last word on each.
+
+use super::Trial;
+use crate::kernel::NodeId;
+use crate::postgres::{HoldPoint, Name, Op, Scope};
+use crate::scenario::Bytes;
+use crate::scenario::units::MB;
+use crate::view::Role;
+
+/// Declares [`Kind`], with a variant for each of `Op`. An `Op` that is not listed does not compile.
+macro_rules! kinds {
+    ($($kind:ident)+) => {
+        /// An operation without its arguments.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Kind {
+            $($kind),+
+        }
+
+        impl Kind {
+            pub const ALL: &[Self] = &[$(Self::$kind),+];
+
+            pub fn of(op: &Op) -> Self {
+                match op {
+                    $(Op::$kind { .. } => Self::$kind),+
+                }
+            }
+        }
+    };
+}
+
+kinds! {
+    Primary Standby Client Set
+    Write Read Prepare Commit Rollback Cancel Terminate HoldClient ReleaseClient
+    Link Disk Cut Heal Isolate HealNode Stall Unstall Powerloss
+    Start Stop Crash Kill Promote Pause Resume Follow Rewind Rebuild Checkpoint
+    CreateSlot DropSlot HoldCheckpointer ReleaseCheckpointer
+    Load LoadOff Fill
+}
+
+impl Trial {
+    /// The operations of these kinds that fit the present state.
+    pub fn open(&self, kinds: &[Kind]) -> Vec<Op> {
+        let mut list = List { trial: self, ops: Vec::new() };
+        kinds.iter().for_each(|kind| list.add(*kind));
+        list.ops
+    }
+
+    /// A key that no commit of this trial has used, if each took its key from here.
+    pub fn fresh_key(&self) -> Bytes {
+        match u8::try_from(self.run.ledger.count()) {
+            Ok(count @ ..26) => [b'a' + count].into(),
+            _ => format!("k{}", self.run.ledger.count()).as_bytes().into(),
+        }
+    }
+}
+
+struct List<'a> {
+    trial: &'a Trial,
+    ops: Vec<Op>,
+}
+
+impl List<'_> {
+    fn add(&mut self, kind: Kind) {
+        let trial = self.trial;
+        let cluster = trial.cluster();
+        let any = |_| true;
+        let primary = |node| trial.role(node) == Role::Primary;
+        let standby = |node| trial.role(node) == Role::Standby;
+        let down = |node| trial.role(node) == Role::Down;
+        let up = |node| primary(node) || standby(node);
+        let busy = |client| cluster.is_busy(client);
+        let idle = |client| !busy(client);
+        let streams = |from, to| cluster.upstream(to) == Some(from);
+        let key = || trial.fresh_key();
+        let value = || Bytes::from(*b"1");
+        match kind {
+            // Only a set-up declares one.
+            Kind::Primary => {}
+            Kind::Standby => {
+                let name = trial.setup.unused_name(&format!("pg{}", trial.nodes().len() + 1));
+                self.nodes(up, |from| Op::Standby {
+                    name: name.clone(),
+                    from: Some(from),
+                    slot: None,
+                    alias: None,
+                });
+            }
+            Kind::Client => {
+                for node in trial.nodes() {
+                    let elsewhere = |client| cluster.client_node(client) != node;
+                    self.clients(elsewhere, |name| Op::Client { name, node: trial.name(node) });
+                }
+            }
+            Kind::Set => {
+                let set = |scope| Op::Set {
+                    scope,
+                    setting: "synchronous_commit".into(),
+                    value: "on".into(),
+                };
+                self.ops.push(set(Scope::All));
+                self.nodes(any, |node| set(Scope::Node(node)));
+                self.clients(any, |client| set(Scope::Client(client)));
+            }
+
+            Kind::Write => {
+                let (key, value) = (key(), value());
+                self.clients(idle, |client| Op::Write {
+                    client,
+                    key: key.clone(),
+                    value: value.clone(),
+                });
+            }
+            Kind::Read => self.clients(idle, |client| Op::Read { client, key: key() }),
+            Kind::Prepare => {
+                self.clients(idle, |client| Op::Prepare { client, key: key(), value: value() })
+            }
+            Kind::Commit => self.clients(idle, |client| Op::Commit { client, key: key() }),
+            Kind::Rollback => self.clients(idle, |client| Op::Rollback { client, key: key() }),
+            Kind::Cancel => self.clients(busy, |client| Op::Cancel { client }),
+            Kind::Terminate => self.clients(busy, |client| Op::Terminate { client }),
+            Kind::HoldClient => {
+                self.clients(any, |client| Op::HoldClient { client, at: HoldPoint::Flushed })
+            }
+            Kind::ReleaseClient => self.clients(any, |client| Op::ReleaseClient { client }),
+
+            Kind::Link => self.pairs(streams, |a, b| Op::Link {
+                a,
+                b,
+                latency: None,
+                jitter: None,
+                bandwidth: None,
+            }),
+            Kind::Disk => {
+                self.nodes(any, |node| Op::Disk { node, fsync: None, replay: None, capacity: None })
+            }
+            Kind::Cut => {
+                self.pairs(|a, b| streams(a, b) && !cluster.is_cut(a, b), |a, b| Op::Cut { a, b })
+            }
+            Kind::Heal => {
+                self.pairs(|a, b| a < b && cluster.is_cut(a, b), |a, b| Op::Heal { a, b })
+            }
+            Kind::Isolate => self.nodes(any, |node| Op::Isolate { node }),
+            Kind::HealNode => self.nodes(any, |node| Op::HealNode { node }),
+            Kind::Stall => self.nodes(|node| !cluster.is_stalled(node), |node| Op::Stall { node }),
+            Kind::Unstall => {
+                self.nodes(|node| cluster.is_stalled(node), |node| Op::Unstall { node })
+            }
+            // The machine of a stopped server can still lose what its cache holds.
+            Kind::Powerloss => self.nodes(any, |node| Op::Powerloss { node }),
+
+            Kind::Start => self.nodes(down, |node| Op::Start { node }),
+            Kind::Stop => self.nodes(up, |node| Op::Stop { node }),
+            Kind::Crash => self.nodes(|node| !down(node), |node| Op::Crash { node }),
+            Kind::Kill => self.nodes(|node| !down(node), |node| Op::Kill { node }),
+            Kind::Promote => self.nodes(standby, |node| Op::Promote { node }),
+            Kind::Pause => self
+                .nodes(|node| standby(node) && !cluster.is_paused(node), |node| Op::Pause { node }),
+            Kind::Resume => self.nodes(|node| cluster.is_paused(node), |node| Op::Resume { node }),
+            Kind::Follow => self.pairs(
+                |node, upstream| !primary(node) && !streams(upstream, node),
+                |node, upstream| Op::Follow { node, upstream },
+            ),
+            Kind::Rewind => self.pairs(
+                |node, source| down(node) && primary(source),
+                |node, source| Op::Rewind { node, source },
+            ),
+            Kind::Rebuild => self.pairs(
+                |node, source| down(node) && up(source),
+                |node, source| Op::Rebuild { node, source },
+            ),
+            Kind::Checkpoint => self.nodes(up, |node| Op::Checkpoint { node }),
+            Kind::CreateSlot => self.nodes(up, |node| Op::CreateSlot { node, slot: "s2".into() }),
+            Kind::DropSlot => self.nodes(up, |node| Op::DropSlot { node, slot: "s2".into() }),
+            Kind::HoldCheckpointer => self.nodes(up, |node| Op::HoldCheckpointer { node }),
+            Kind::ReleaseCheckpointer => self.nodes(any, |node| Op::ReleaseCheckpointer { node }),
+
+            Kind::Load => self.nodes(primary, |node| Op::Load { node, clients: 1, rate: Some(20) }),
+            Kind::LoadOff => self.nodes(primary, |node| Op::LoadOff { node }),
+            Kind::Fill => self.nodes(primary, |node| Op::Fill { node, size: 20 * MB }),
+        }
+    }
+
+    fn nodes(&mut self, fits: impl Fn(NodeId) -> bool, op: impl Fn(Name) -> Op) {
+        let fitting = self.trial.nodes().filter(|node| fits(*node));
+        self.ops.extend(fitting.map(|node| op(self.trial.name(node))));
+    }
+
+    fn pairs(&mut self, fits: impl Fn(NodeId, NodeId) -> bool, op: impl Fn(Name, Name) -> Op) {
+        let trial = self.trial;
+        for a in trial.nodes() {
+            self.nodes(|b| a != b && fits(a, b), |b| op(trial.name(a), b));
+        }
+    }
+
+    fn clients(&mut self, fits: impl Fn(usize) -> bool, op: impl Fn(Name) -> Op) {
+        let fitting = (0..self.trial.cluster().client_count()).filter(|client| fits(*client));
+        self.ops.extend(fitting.map(|client| op(self.trial.run.model.client_name(client))));
+    }
+}

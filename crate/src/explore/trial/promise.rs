@@ -1,0 +1,108 @@
+//! Whether a trial keeps a promise.
+
+use super::{Step, Trial, query};
+use crate::explore::rules::Promise;
+use crate::kernel::{CommitNumber, NodeId};
+use crate::postgres::Op;
+use crate::scenario::{Condition, Operator, Subject};
+use crate::view::Role;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Judgement {
+    Holds,
+    /// Nothing has happened that could have broken the promise, or a wait gave up.
+    Unknown,
+    Broken(Damage),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Damage {
+    /// So many answered commits.
+    Lost(usize),
+    /// A standby does not show an answered commit.
+    Stale(NodeId, CommitNumber),
+    Blocked(CommitNumber),
+}
+
+impl Trial {
+    /// Runs on until the promise can be judged. For `fresh-reads` that is at once.
+    pub fn verdict(&mut self, promise: Promise) -> Judgement {
+        let (damage, tested) = match promise {
+            Promise::Durable => (self.loss(), self.has_risked_a_commit()),
+            Promise::FreshReads => return self.stale_read(),
+            Promise::Available => (self.blocked_commit(), self.wrote_degraded),
+        };
+        match damage {
+            _ if self.gave_up => Judgement::Unknown,
+            Some(damage) => Judgement::Broken(damage),
+            None if tested => Judgement::Holds,
+            None => Judgement::Unknown,
+        }
+    }
+
+    /// Makes `node` a running primary, by starting or promoting it.
+    pub fn bring_up(&mut self, id: NodeId) {
+        let (node, role) = (self.name(id), self.role(id));
+        if role != Role::Primary && self.cluster().is_stalled(id) {
+            self.takes(Op::Unstall { node: node.clone() });
+        }
+        match role {
+            Role::Down => self.takes(Op::Start { node: node.clone() }),
+            Role::Standby => self.takes(Op::Promote { node: node.clone() }),
+            _ => return,
+        };
+        if self.role(id) != Role::Primary {
+            let role = query(Subject::Node(node), "role");
+            let is_primary = Condition::new(role, Operator::Equal, &Role::Primary.word().into());
+            self.takes(Step::WaitUntil(is_primary.into()));
+        }
+    }
+
+    /// Whether a commit was answered, and a standby was promoted.
+    pub fn has_failed_over_a_commit(&self) -> bool {
+        self.leader != super::PRIMARY && self.newest_answered().is_some()
+    }
+
+    /// A cluster with standbys is put to the test only by a failover.
+    fn has_risked_a_commit(&self) -> bool {
+        let is_alone = self.nodes().len() == 1;
+        self.has_failed_over_a_commit() || (is_alone && self.newest_answered().is_some())
+    }
+
+    fn newest_answered(&self) -> Option<CommitNumber> {
+        self.commits().rfind(|commit| self.run.ledger.is_promised(*commit))
+    }
+
+    fn loss(&mut self) -> Option<Damage> {
+        self.bring_up(self.leader);
+        let lost = self.run.ledger.lost(&*self.run.model, Some(self.leader)).len();
+        (lost > 0).then_some(Damage::Lost(lost))
+    }
+
+    fn stale_read(&self) -> Judgement {
+        if self.gave_up || self.newest_answered().is_none() {
+            return Judgement::Unknown;
+        }
+        let mut judgement = Judgement::Unknown;
+        for node in self.nodes().filter(|node| self.role(*node) == Role::Standby) {
+            if let Some(commit) = self.run.ledger.unseen(&*self.run.model, node).pop() {
+                return Judgement::Broken(Damage::Stale(node, commit));
+            }
+            judgement = Judgement::Holds;
+        }
+        judgement
+    }
+
+    fn blocked_commit(&mut self) -> Option<Damage> {
+        for commit in self.commits() {
+            let deadline = self.run.ledger.written_at(commit) + self.setup.patience();
+            if !self.run.ledger.is_answered(commit) {
+                self.takes(Step::Wait(deadline.saturating_sub(self.run.now())));
+            }
+            if !self.run.ledger.is_answered(commit) {
+                return Some(Damage::Blocked(commit));
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,35 @@
+//! What a driver may ask of a cluster, in order to choose its next operation.
+
+use super::Cluster;
+use crate::kernel::{ClientId, NodeId};
+
+impl Cluster {
+    pub fn upstream(&self, node: NodeId) -> Option<NodeId> {
+        self.nodes[node].upstream
+    }
+
+    pub fn is_cut(&self, a: NodeId, b: NodeId) -> bool {
+        self.network.link(a, b).cut_since.is_some()
+    }
+
+    pub fn is_stalled(&self, node: NodeId) -> bool {
+        self.nodes[node].disk.stalled
+    }
+
+    pub fn is_paused(&self, node: NodeId) -> bool {
+        self.nodes[node].memory.recovery.paused
+    }
+
+    pub fn client_count(&self) -> usize {
+        self.clients.list.len()
+    }
+
+    pub fn client_node(&self, client: ClientId) -> NodeId {
+        self.clients.list[client].node
+    }
+
+    /// Whether its last statement has yet to end.
+    pub fn is_busy(&self, client: ClientId) -> bool {
+        self.clients.list[client].last.backend.is_some()
+    }
+}

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use walscope_core::postgres;
+use walscope_core::import::import;
 
 use crate::Status;
 use crate::source::Source;
@@ -21,7 +21,7 @@ pub fn main(args: &Args) -> io::Result<Status> {
             |sources| {
                 let files: Vec<_> =
                     sources.iter().map(|source| (&*source.name, &*source.text)).collect();
-                postgres::import(&files).map_err(|(file, error)| sources[file].explain(&error))
+                import(&files).map_err(|(file, error)| sources[file].explain(&error))
             },
         );
     match scenario {

@@ -8,6 +8,7 @@
 pub mod audit;
 pub mod exercise;
 pub mod explore;
+pub mod import;
 pub mod kernel;
 pub mod model;
 pub mod postgres;

@@ -3,8 +3,9 @@
 mod common;
 
 use include_dir::{Dir, DirEntry, include_dir};
+use walscope_core::import::import;
 use walscope_core::kernel::Random;
-use walscope_core::postgres::{StandbyNames, import};
+use walscope_core::postgres::StandbyNames;
 use walscope_core::scenario::{limits, lines};
 use walscope_core::session::{Session, Target, run_scenario};
 use walscope_core::view::Focus;

@@ -1,7 +1,7 @@
 //! Configuration files, read as the server reads them.
 
 use include_dir::{Dir, include_dir};
-use walscope_core::postgres::import;
+use walscope_core::import::import;
 use walscope_core::scenario::units::{parse_duration, parse_size};
 use walscope_core::session::Session;
 

@@ -51,7 +51,8 @@ impl<E> Sim<E> {
     /// Queues `event`. What it brings about is traced to the fact emitted last.
     pub fn schedule(&mut self, due: Time, event: E) {
         self.scheduled += 1;
-        let (due, cause) = (due.max(self.now), self.trace.cause());
+        let due = due.max(self.now);
+        let cause = self.trace.cause();
         self.queue.push(Scheduled { due, order: self.scheduled, cause, event });
     }
 
@@ -122,8 +123,8 @@ impl Timer {
         self.due = None;
     }
 
-    pub fn due(self) -> Option<Time> {
-        self.due
+    pub fn is_armed(self) -> bool {
+        self.due.is_some()
     }
 }
 

@@ -1,19 +1,45 @@
-//! What the scheduler holds for the `postgres` model.
+//! Who runs on the hosts, and what the scheduler holds for them.
 
-use super::backend::BackendId;
-use super::network::{ConnectionId, Side};
+use super::message::Message;
+use super::syncrep::BackendId;
+use super::world::{self, Address, HostId, Traffic};
 use crate::kernel::NodeId;
+
+pub type World = world::World<Actor, Message>;
+
+/// Something that runs on a host, with state, timers and connections of its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Actor {
+    /// A PostgreSQL server. It has the number of its host.
+    Server(NodeId),
+}
+
+impl Address for Actor {
+    fn host(self) -> HostId {
+        match self {
+            Self::Server(node) => node,
+        }
+    }
+}
 
 #[derive(Clone, Copy)]
 pub enum Event {
     /// For a process of `node`. It is dropped if the server has gone down since: see `Node::life`.
-    Process { node: NodeId, life: u32, wakeup: Wakeup },
-    /// The oldest message on its way to that side arrives.
-    Arrival(ConnectionId, Side),
-    /// The standby has read, so a walsender that found its socket full can go on.
-    Room(NodeId),
+    Server {
+        node: NodeId,
+        life: u32,
+        wakeup: Wakeup,
+    },
+    World(Traffic<Actor>),
 }
 
+impl From<Traffic<Actor>> for Event {
+    fn from(traffic: Traffic<Actor>) -> Self {
+        Self::World(traffic)
+    }
+}
+
+/// Why a server's process runs.
 #[derive(Clone, Copy)]
 pub enum Wakeup {
     Alarm(Alarm),
@@ -24,7 +50,7 @@ pub enum Wakeup {
     LoadTurn,
 }
 
-/// The timers that a server has one of.
+/// The timers that a server has one of. Each belongs to one process.
 #[derive(Clone, Copy)]
 pub enum Alarm {
     Synced,
@@ -39,5 +65,3 @@ pub enum Alarm {
     CheckpointWritten,
     Removal,
 }
-
-pub const ALARMS: usize = Alarm::Removal as usize + 1;

@@ -2,9 +2,7 @@
 
 use crate::kernel::FactKind;
 
-/// Screen time for a named commit's hop over a link, its `fsync` and its replay, in milliseconds.
-pub const HOP_MS: u32 = 1000;
-pub const HANDSHAKE_MS: u32 = 220;
+/// Screen time for a named commit's `fsync` and its replay, in milliseconds.
 pub const SYNC_MS: u32 = 500;
 pub const REPLAY_MS: u32 = 350;
 

@@ -2,9 +2,8 @@
 
 use std::rc::Rc;
 
-use super::lsn::Lsn;
-use super::timeline::{History, Timeline};
-use super::wal::BranchId;
+use super::wal::{BranchId, History, Lsn, Timeline};
+use super::world::Cargo;
 
 #[derive(Clone)]
 pub enum Message {
@@ -56,9 +55,6 @@ pub enum Message {
     Error(Rc<str>),
     /// Nothing listens on the port.
     Refused,
-
-    /// The peer has closed the connection.
-    Closed,
 }
 
 #[derive(Clone, Copy)]
@@ -71,9 +67,9 @@ pub struct Reply {
     pub before: [Lsn; 3],
 }
 
-impl Message {
+impl Cargo for Message {
     /// Only WAL is large enough to take time or room.
-    pub fn bytes(&self) -> u64 {
-        if let Self::Wal { from, to, .. } = self { to - from } else { 0 }
+    fn bytes(&self) -> u64 {
+        if let Self::Wal { from, to, .. } = self { *to - *from } else { 0 }
     }
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::dialect::DIALECT;
 use crate::kernel::Time;
-use crate::scenario::{Arg, ArgValue, Bytes, Command, Span};
+use crate::scenario::{Arg, ArgValue, Bytes, Command, Refusal, Span};
 
 /// The name of a node or a client, in lower case.
 pub type Name = Rc<str>;
@@ -257,6 +257,63 @@ impl Op {
 impl fmt::Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         self.encode().fmt(f)
+    }
+}
+
+/// The model's "no" to an [`Op`].
+#[derive(Clone, Debug)]
+pub struct Objection {
+    pub message: String,
+    /// The argument at fault, where one is.
+    pub part: Option<Part>,
+}
+
+/// The arguments that an objection can point at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    NewName,
+    Setting,
+    Value,
+    OtherEnd,
+    Latency,
+    Jitter,
+    Fsync,
+    Clients,
+}
+
+impl Part {
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Self::NewName => "NAME",
+            Self::Setting => "SETTING",
+            Self::Value => "VALUE",
+            Self::OtherEnd => "B",
+            Self::Latency => "latency",
+            Self::Jitter => "jitter",
+            Self::Fsync => "fsync",
+            Self::Clients => "N",
+        }
+    }
+
+    pub(super) fn fault(self, message: impl Into<String>) -> Objection {
+        Objection { message: message.into(), part: Some(self) }
+    }
+}
+
+impl Objection {
+    /// The same, pointing into the text that `command` was read from.
+    pub(super) fn against(self, command: &Command) -> Refusal {
+        let refusal = Refusal::from(self.message);
+        match self.part {
+            Some(part) => refusal.at(command.span(part.label())),
+            None => refusal,
+        }
+    }
+}
+
+impl<T: Into<String>> From<T> for Objection {
+    fn from(message: T) -> Self {
+        Self { message: message.into(), part: None }
     }
 }
 

@@ -1,23 +1,23 @@
 //! What a driver may ask of a cluster, in order to choose its next operation.
 
-use super::Cluster;
+use super::cluster::Cluster;
 use crate::kernel::{ClientId, NodeId};
 
 impl Cluster {
     pub fn upstream(&self, node: NodeId) -> Option<NodeId> {
-        self.nodes[node].upstream
+        self.node(node).upstream
     }
 
     pub fn is_cut(&self, a: NodeId, b: NodeId) -> bool {
-        self.network.link(a, b).cut_since.is_some()
+        self.world.hosts.is_cut(a, b)
     }
 
     pub fn is_stalled(&self, node: NodeId) -> bool {
-        self.nodes[node].disk.stalled
+        self.disk(node).stalled
     }
 
     pub fn is_paused(&self, node: NodeId) -> bool {
-        self.nodes[node].memory.recovery.paused
+        self.node(node).shared.replay_paused
     }
 
     pub fn client_count(&self) -> usize {

@@ -1,29 +1,17 @@
 //! What `expect` and `wait until` can read.
 
-use super::Cluster;
-use super::backend::{Backend, Stage};
-use super::node::Node;
-use super::syncrep::policy::sync_state;
-use super::syncrep::queue::Mode;
-use super::walsender::WalSender;
+use super::cluster::Cluster;
+use super::server::{Server, Stage, WalSender};
+use super::syncrep::Mode;
+use super::syncrep::policy::Sender;
+use super::wal::Lsn;
 use crate::kernel::{ClientId, NodeId};
 use crate::model::Witness;
 use crate::scenario::{ArgValue, Query, Subject, Value};
 use crate::view::{Holding, Role};
 
-impl Node {
-    /// The standby's row in `pg_stat_replication`; of two, the one that is not a dead peer's.
-    pub fn sender_for(&self, standby: NodeId) -> Option<&WalSender> {
-        self.memory.senders.iter().filter(|s| s.standby == standby).max_by_key(|s| s.connection)
-    }
-
-    pub fn sync_state(&self, sender: &WalSender) -> &'static str {
-        sync_state(self.settings.standby_names.as_deref(), &self.memory.senders, sender)
-    }
-}
-
-fn valid(lsn: u64) -> Value {
-    if lsn == 0 { Value::None } else { Value::Lsn(lsn) }
+fn position(lsn: Lsn) -> Value {
+    lsn.valid().map_or(Value::None, |lsn| Value::Lsn(lsn.into()))
 }
 
 impl Cluster {
@@ -32,35 +20,20 @@ impl Cluster {
             Subject::Client(name) => Ok(self.client_property(self.client_id(name)?, query)),
             Subject::Node(name) => self.node_property(self.node_id(name)?, query),
             Subject::Cluster => Ok(Value::count(
-                self.nodes.iter().filter(|node| node.role == Role::Primary).count(),
+                self.servers.iter().filter(|server| server.node.role == Role::Primary).count(),
             )),
         }
     }
 
-    pub(super) fn backend_of(&self, client: ClientId) -> Option<&Backend> {
-        let client = &self.clients.list[client];
-        self.nodes[client.node].memory.backends.get(client.last.backend?)
-    }
-
-    pub(super) fn status(&self, client: ClientId) -> &'static str {
-        match self.backend_of(client).map(|backend| backend.stage) {
-            Some(Stage::Blocked) => "blocked",
-            Some(Stage::Flushing | Stage::Parked(_)) => "running",
-            Some(Stage::Waiting(_) | Stage::WaitComplete(_)) => "waiting",
-            None => self.clients.list[client].last.status,
-        }
-    }
-
     fn client_property(&self, id: ClientId, query: &Query) -> Value {
-        let (client, backend) = (&self.clients.list[id], self.backend_of(id));
+        let client = &self.clients.list[id];
+        let backend = self.backend_of(id);
         match (query.property.name(), backend.map(|backend| (backend.stage, backend.lsn))) {
             ("status", _) => self.status(id).into(),
             ("message", _) => client.last.message.as_deref().into(),
             ("result", _) => client.read.as_ref().and_then(|(_, value)| value.clone()).into(),
             ("queue", Some((Stage::Waiting(mode), _))) => mode.word().into(),
-            ("wait_lsn", Some((Stage::Waiting(_) | Stage::WaitComplete(_), lsn))) => {
-                Value::Lsn(lsn)
-            }
+            ("wait_lsn", Some((Stage::Waiting(_) | Stage::WaitComplete(_), lsn))) => position(lsn),
             ("syncrep_state", Some((Stage::Waiting(_), _))) => "waiting".into(),
             ("syncrep_state", Some((Stage::WaitComplete(_), _))) => "wait_complete".into(),
             ("syncrep_state", _) => "not_waiting".into(),
@@ -74,38 +47,41 @@ impl Cluster {
     }
 
     fn node_property(&self, id: NodeId, query: &Query) -> Result<Value, String> {
-        let (node, word) = (&self.nodes[id], query.text());
-        let (data, syncrep) = (&node.data, &node.memory.syncrep);
-        let stream = (node.memory.receiver.as_ref())
-            .filter(|receiver| receiver.status(&self.network) == "streaming");
+        let server = &self.servers[id];
+        let node = &server.node;
+        let files = &node.files;
+        let syncrep = server.syncrep();
+        let word = query.text();
+        let stream =
+            server.receiver().filter(|receiver| receiver.status(&self.world) == "streaming");
         Ok(match query.property.name() {
             "role" => node.role.word().into(),
             "value" if !node.takes_connections() => Value::None,
-            "value" => node.visible(&self.wal, query.key()).map(|row| row.value.clone()).into(),
+            "value" => server.visible(&self.wal, query.key()).map(|row| row.value.clone()).into(),
             "timeline" if node.role == Role::Primary => {
-                u64::from(self.wal.branches[data.branch].history.timeline).into()
+                u64::from(self.wal.branches[files.branch].history.timeline.0).into()
             }
-            "timeline" => stream.map(|receiver| u64::from(receiver.timeline)).into(),
+            "timeline" => stream.map(|receiver| u64::from(receiver.timeline.0)).into(),
             "streaming" => stream.is_some().into(),
             "waiters" => Value::count(syncrep.waiters()),
-            "senders" => Value::count(node.memory.senders.len()),
+            "senders" => Value::count(server.senders().len()),
             "wal_status" if !node.takes_connections() => Value::None,
-            "wal_status" => data.slot(word).map(|slot| node.wal_status(slot)).into(),
-            "wal_size" => node.wal_size(data.inserted).into(),
+            "wal_status" => node.slots.get(word).map(|slot| node.wal_status(slot)).into(),
+            "wal_size" => node.wal_size().into(),
             "log" => node.log.text().as_str().into(),
             "released" => {
                 let mode = Mode::ALL.into_iter().find(|mode| mode.word() == word);
                 let mode = mode.ok_or("the modes are write, flush and apply")?;
-                valid(syncrep.queues[mode as usize].released())
+                position(syncrep.queues[mode].released())
             }
             "sync_standbys_status" => {
                 let bits = [(syncrep.init, "init"), (syncrep.defined, "defined")];
                 Value::list(bits.into_iter().filter(|bit| bit.0).map(|bit| bit.1))
             }
-            "lsn" => valid(match word {
-                "insert" => data.inserted,
-                "write" => data.written,
-                "flush" => data.flushed,
+            "lsn" => position(match word {
+                "insert" => files.inserted,
+                "write" => files.written,
+                "flush" => files.flushed,
                 "apply" => node.applied(),
                 _ => return Err("the positions are insert, write, flush and apply".into()),
             }),
@@ -120,8 +96,8 @@ impl Cluster {
                 }
                 _ => return Err("a percentile is from 0 to 100".into()),
             },
-            column => match node.sender_for(self.node_id(word)?) {
-                Some(sender) => sender_property(node, sender, column),
+            column => match server.processes.senders.serving(self.node_id(word)?) {
+                Some(sender) => sender_property(server, sender, column),
                 None => Value::None,
             },
         })
@@ -132,14 +108,13 @@ fn holding_word(holding: Holding) -> Option<&'static str> {
     [None, Some("inserted"), Some("written"), Some("flushed"), Some("applied")][holding as usize]
 }
 
-fn sender_property(node: &Node, sender: &WalSender, column: &str) -> Value {
+fn sender_property(server: &Server, sender: &WalSender, column: &str) -> Value {
     let gap = |mode: Mode| {
-        let reported = sender.reported[mode as usize];
-        (reported != 0).then(|| node.data.flushed.saturating_sub(reported)).into()
+        sender.reported[mode].valid().map(|lsn| server.node.files.flushed.past(lsn)).into()
     };
     match column {
         "state" => sender.state.word().into(),
-        "sync_state" => node.sync_state(sender).into(),
+        "sync_state" => server.sync_state(sender).into(),
         "sync_priority" => u64::from(sender.shown_priority()).into(),
         "write_gap" => gap(Mode::Write),
         "flush_gap" => gap(Mode::Flush),

@@ -2,75 +2,76 @@
 
 use std::rc::Rc;
 
-use super::lsn::{AFTER_INITDB, bytes};
-use super::node::{DataDirectory, Node, clean_application_name};
-use super::server_log::ServerLog;
+use super::cluster::Cluster;
+use super::op::{Name, Objection, Part};
+use super::server::{Control, Node, Server, clean_application_name};
 use super::settings::Number;
-use super::wal::{Content, Index, Record};
-use super::{Cluster, facts};
+use super::wal::{Content, Index, Lsn, Record, WalFiles, bytes};
+use super::{facts, tools};
 use crate::kernel::NodeId;
-use crate::model::Model;
-use crate::scenario::{Command, Refusal};
 use crate::view::Role;
 
 impl Cluster {
-    pub(super) fn in_setup(&self) -> bool {
-        self.network.instant
+    fn add_node(&mut self, name: &Name, files: WalFiles, control: Control) -> &mut Node {
+        let id = self.world.hosts.add(name.clone());
+        self.servers.push(Server::new(Node::new(
+            name,
+            self.common_settings.clone(),
+            files,
+            control,
+        )));
+        &mut self.servers[id].node
     }
 
-    fn add_node(&mut self, name: &Rc<str>, data: DataDirectory) -> NodeId {
-        self.nodes.push(Node::new(name.clone(), self.common_settings.clone(), data));
-        self.network.add_node();
-        self.nodes.len() - 1
-    }
-
-    pub(super) fn declare_primary(&mut self, name: &Rc<str>) -> Result<(), Refusal> {
-        if let Some(first) = self.nodes.first() {
-            let first = &first.name;
-            return Err(
-                format!("{first} is the declared primary; promote a standby for another").into()
-            );
+    pub(super) fn declare_primary(&mut self, name: &Name) -> Result<(), String> {
+        if !self.servers.is_empty() {
+            let first = self.name(0);
+            return Err(format!("{first} is the declared primary; promote a standby for another"));
         }
-        let start = AFTER_INITDB - bytes::SHUTDOWN_CHECKPOINT;
-        let content = Content::Checkpoint { redo: start };
-        let data = DataDirectory::new(Record { start, end: AFTER_INITDB, time: 0, content });
-        self.add_node(name, data);
+        let end = Lsn::AFTER_INITDB;
+        let start = end.back(bytes::SHUTDOWN_CHECKPOINT);
+        let checkpoint =
+            Record { start, end, time: 0, content: Content::Checkpoint { redo: start } };
+        self.add_node(name, WalFiles::new(0, start, end), Control::shut_down(checkpoint));
         Ok(())
     }
 
-    pub(super) fn declare_standby(&mut self, command: &Command) -> Result<(), Refusal> {
-        let (name, slot) = (command.text("NAME"), command.optional_text("slot"));
-        if self.nodes.is_empty() {
+    pub(super) fn declare_standby(
+        &mut self,
+        name: &Name,
+        from: Option<&Name>,
+        slot: Option<&Rc<str>>,
+        alias: Option<&str>,
+    ) -> Result<(), Objection> {
+        if self.servers.is_empty() {
             return Err("a standby needs a primary: write \"primary pg1\" first".into());
         }
         if self.node_id(name).is_ok() {
-            return Err(Refusal::from(format!("{name} already exists")).at(command.span("NAME")));
+            return Err(Part::NewName.fault(format!("{name} already exists")));
         }
-        let upstream = command.optional_text("from").map_or(Ok(0), |from| self.node_id(from))?;
+        let upstream: NodeId = from.map_or(Ok(0), |from| self.node_id(from))?;
         if !self.in_setup() {
-            self.check_backup_source(upstream, None)?;
+            tools::check_backup_source(self, upstream)?;
         }
-        let source = self.server(upstream);
         // A slot made for it beforehand will do, if nobody uses it.
-        let new_slot = slot.filter(|slot| source.check_slot_is_usable(slot).is_err());
-        new_slot.map_or(Ok(()), |slot| source.check_slot_can_be_made(slot))?;
-        let id = self.nodes.len();
+        let new_slot = slot.filter(|slot| !self.postmaster(upstream).is_slot_usable(slot));
+        new_slot.map_or(Ok(()), |slot| self.node(upstream).slots.check_can_be_made(slot))?;
+        let id = self.servers.len();
         self.sim.emit(facts::BACKUP.at(id).peer(upstream).word("new").shown());
-        let mut source = self.server(upstream);
-        let data = source.base_backup();
-        new_slot.map_or(Ok(()), |slot| source.create_slot(slot))?;
-        self.add_node(name, data);
-        let node = &mut self.nodes[id];
+        let (files, control) = tools::base_backup(self, upstream);
+        new_slot.map_or(Ok(()), |slot| self.postmaster(upstream).create_slot(slot))?;
+        let node = self.add_node(name, files, control);
         node.upstream = Some(upstream);
         if let Some(slot) = slot {
             node.settings.primary_slot_name = Some(slot.clone());
         }
-        if let Some(alias) = command.optional_text("name").filter(|alias| !alias.is_empty()) {
+        if let Some(alias) = alias.filter(|alias| !alias.is_empty()) {
             node.application_name = clean_application_name(alias);
         }
-        self.wal.longest_delay = self.wal.longest_delay.max(node.settings[Number::ApplyDelay]);
+        self.wal.longest_delay =
+            self.wal.longest_delay.max(self.node(id).settings[Number::ApplyDelay]);
         if !self.in_setup() {
-            self.server(id).start();
+            self.postmaster(id).start();
         }
         Ok(())
     }
@@ -78,35 +79,34 @@ impl Cluster {
     /// Every node has just checkpointed and holds all the WAL. The standbys then connect in order,
     /// by the usual code, over a network that takes no time.
     pub(super) fn begin_time(&mut self) -> Result<(), String> {
-        let limits = self.nodes.iter().map(|node| node.settings[Number::MaxWalSenders]);
+        let limits = self.servers.iter().map(|server| server.node.settings[Number::MaxWalSenders]);
         let least = limits.min().ok_or("a scenario needs a primary: write \"primary pg1\"")?;
-        let mut primary = self.server(0);
         // A standby's limit may not be below its primary's. The set-up is taken to have seen to that.
-        let parameters = primary.insert(bytes::PARAMETER_CHANGE, Content::MaxWalSenders(least));
-        let checkpoint = primary.immediate_checkpoint("immediate force wait", bytes::CHECKPOINT);
-        for node in &mut self.nodes {
-            node.data.end_at(checkpoint.end);
-            (node.data.replayed, node.data.min_recovery) = (checkpoint.end, checkpoint.end);
-            node.data.checkpoint = checkpoint;
-            for slot in &mut node.data.slots {
+        let (parameters, checkpoint) =
+            self.postmaster(0).write_setup_records(Content::MaxWalSenders(least));
+        for Server { node, .. } in &mut self.servers {
+            node.files.end_at(checkpoint.end);
+            node.control.replayed = checkpoint.end;
+            node.control.min_recovery = checkpoint.end;
+            node.control.checkpoint = checkpoint;
+            for slot in &mut node.slots.list {
                 slot.restart_lsn = Some(checkpoint.redo());
             }
         }
-        for id in 0..self.nodes.len() {
-            self.server(id).start();
-            if let (Role::Down, Some(why)) = (self.nodes[id].role, &self.nodes[id].notice) {
-                return Err(format!("{} cannot start: {why}", self.nodes[id].name));
+        for id in self.node_ids() {
+            self.postmaster(id).start();
+            if let (Role::Down, Some(why)) = (self.node(id).role, &self.node(id).notice) {
+                return Err(format!("{} cannot start: {why}", self.name(id)));
             }
-            while self.next_due() == Some(0) {
-                self.step();
+            while self.sim.next_due() == Some(0) {
+                self.run_event();
             }
         }
         self.wal.add(0, Index::Parameters, parameters);
-        for id in 0..self.nodes.len() {
-            self.server(id).remove_old_wal();
-            self.nodes[id].log = ServerLog::default();
+        for id in self.node_ids() {
+            self.postmaster(id).forget_setup();
         }
-        self.network.instant = false;
+        self.world.instant = false;
         Ok(())
     }
 }

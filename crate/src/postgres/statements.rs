@@ -1,86 +1,143 @@
-//! Carries out the dialect's verbs. Each is checked first, so that a refusal changes nothing.
+//! Carries out each [`Op`]. It is checked first, so that a refusal changes nothing.
 
-use std::rc::Rc;
-
-use super::backend::Interrupt;
-use super::clients::HoldPoint;
+use super::cluster::Cluster;
+use super::op::{HoldPoint, Name, Objection, Op, Part, Scope};
+use super::server::{Interrupt, Postmaster};
 use super::settings::{Number, Settings};
 use super::wal::Action;
-use super::{Cluster, facts};
-use crate::kernel::{ClientId, DAY, NodeId, SECOND};
-use crate::model::Answer;
+use super::{facts, tools};
+use crate::kernel::{ClientId, DAY, NodeId, SECOND, Time};
 use crate::scenario::units::{TB, format_size};
-use crate::scenario::{Command, Refusal, limits};
+use crate::scenario::{Bytes, limits};
 use crate::view::Role;
 
 /// How much `fill` may write in one run.
 const MOST_FILLED: u64 = 4 * TB;
 /// The longest latency, jitter or `fsync`.
-const LONGEST_DELAY: u64 = DAY;
+const LONGEST_DELAY: Time = DAY;
+
+type Done = Result<(), Objection>;
 
 impl Cluster {
-    pub(super) fn carry_out(&mut self, command: &Command) -> Result<(), Refusal> {
-        match command.verb.id {
-            "primary" => self.declare_primary(command.text("NAME")),
-            "standby" => self.declare_standby(command),
-            "client" => self.place_client(command),
-            "set_all" => self.set(command, None),
-            _ if command.has("CLIENT") => {
-                self.client_statement(command, self.client_id(command.text("CLIENT"))?)
-            }
-            _ if command.has("A") => self.link_statement(command),
-            _ => self.node_statement(command, self.node_id(command.text("NODE"))?),
-        }
-    }
-
-    fn place_client(&mut self, command: &Command) -> Result<(), Refusal> {
-        let (name, node) = (command.text("NAME"), self.node_id(command.text("NODE"))?);
-        let client = match self.clients.find(name) {
-            Some(client) if self.clients.list[client].node == node => return Ok(()),
-            Some(client) => client,
-            None => self.clients.add(name.clone(), node),
-        };
-        let old = std::mem::replace(&mut self.clients.list[client].node, node);
-        self.sim.emit(facts::CLIENT.at(node).client(client).shown());
-        if let Some(id) = self.clients.list[client].last.backend {
-            let mut server = self.server(old);
-            if let Some(statement) = &mut server.node.memory.backends[id].statement {
-                statement.attached = false;
-            }
-            server.end_statement(client, Answer::Nothing, "");
-            server.unpark(id);
+    /// Starts a statement. One that is refused, or has nothing to do, emits no fact.
+    pub fn apply(&mut self, op: &Op) -> Done {
+        let facts = self.sim.trace.count();
+        self.carry_out(op)?;
+        if self.sim.trace.count() > facts {
+            self.servers.iter_mut().for_each(|server| server.renew_hope());
+            self.world.renew_hope();
         }
         Ok(())
     }
 
+    fn carry_out(&mut self, op: &Op) -> Done {
+        match op {
+            Op::Primary { name } => self.declare_primary(name)?,
+            Op::Standby { name, from, slot, alias } => {
+                self.declare_standby(name, from.as_ref(), slot.as_ref(), alias.as_deref())?;
+            }
+            Op::Client { name, node } => self.place_client(name, self.node_id(node)?),
+            Op::Set { scope, setting, value } => match scope {
+                Scope::All => self.set(None, setting, value)?,
+                Scope::Node(node) => self.set(Some(self.node_id(node)?), setting, value)?,
+                Scope::Client(client) => {
+                    self.set_session(self.client_id(client)?, setting, value)?
+                }
+            },
+
+            Op::Write { client, key, value } => {
+                self.write(client, Action::Write, key, Some(value))?
+            }
+            Op::Prepare { client, key, value } => {
+                self.write(client, Action::Prepare, key, Some(value))?
+            }
+            Op::Commit { client, key } => self.write(client, Action::CommitPrepared, key, None)?,
+            Op::Rollback { client, key } => {
+                self.write(client, Action::RollbackPrepared, key, None)?
+            }
+            Op::Read { client, key } => {
+                let client = self.idle_client(client)?;
+                self.server_of(client).read(client, key);
+            }
+            Op::Cancel { client } => self.signal(self.client_id(client)?, Interrupt::Cancel),
+            Op::Terminate { client } => self.signal(self.client_id(client)?, Interrupt::Terminate),
+            Op::HoldClient { client, at } => self.hold_client(self.client_id(client)?, Some(*at)),
+            Op::ReleaseClient { client } => self.hold_client(self.client_id(client)?, None),
+
+            Op::Link { a, b, latency, jitter, bandwidth } => {
+                self.set_link(self.ends(a, b)?, *latency, *jitter, *bandwidth)?;
+            }
+            Op::Disk { node, fsync, replay, capacity } => {
+                self.set_disk(self.node_id(node)?, *fsync, *replay, *capacity)?;
+            }
+            Op::Cut { a, b } | Op::Heal { a, b } => {
+                let (a, b) = self.ends(a, b)?;
+                self.set_cut(a, Some(b), matches!(op, Op::Cut { .. }));
+            }
+            Op::Isolate { node } => self.set_cut(self.node_id(node)?, None, true),
+            Op::HealNode { node } => self.set_cut(self.node_id(node)?, None, false),
+            Op::Stall { node } => self.set_stalled(self.node_id(node)?, true),
+            Op::Unstall { node } => self.set_stalled(self.node_id(node)?, false),
+            Op::Powerloss { node } => self.cut_power(self.node_id(node)?),
+
+            Op::Start { node } => self.start(self.node_id(node)?)?,
+            Op::Stop { node } => self.running(node)?.stop(),
+            Op::Crash { node } => self.running(node)?.crash(),
+            Op::Kill { node } => self.running(node)?.kill(),
+            Op::Promote { node } => self.connect(node)?.promote()?,
+            Op::Pause { node } => self.connect(node)?.set_replay_paused(true)?,
+            Op::Resume { node } => self.connect(node)?.set_replay_paused(false)?,
+            Op::Follow { node, upstream } => {
+                self.follow(self.node_id(node)?, self.node_id(upstream)?)?
+            }
+            Op::Rewind { node, source } => {
+                tools::rewind(self, self.node_id(node)?, self.node_id(source)?)?
+            }
+            Op::Rebuild { node, source } => {
+                tools::rebuild(self, self.node_id(node)?, self.node_id(source)?)?
+            }
+            Op::Checkpoint { node } => self.connect(node)?.checkpoint()?,
+            Op::CreateSlot { node, slot } => self.connect(node)?.create_slot(slot)?,
+            Op::DropSlot { node, slot } => self.connect(node)?.drop_slot(slot)?,
+            Op::HoldCheckpointer { node } => {
+                self.postmaster(self.node_id(node)?).hold_checkpointer(true)
+            }
+            Op::ReleaseCheckpointer { node } => {
+                self.postmaster(self.node_id(node)?).hold_checkpointer(false)
+            }
+
+            Op::Load { node, clients, rate } => self.load(node, *clients, *rate)?,
+            Op::LoadOff { node } if self.servers[self.node_id(node)?].load_sessions() == 0 => {}
+            Op::LoadOff { node } => self.load(node, 0, None)?,
+            Op::Fill { node, size } => self.fill(node, *size)?,
+        }
+        Ok(())
+    }
+}
+
+// Settings.
+impl Cluster {
     /// `set NODE`, or with no node `set all`.
-    fn set(&mut self, command: &Command, only: Option<NodeId>) -> Result<(), Refusal> {
-        let (name, value) = assignment(command);
-        let changed = |settings: &Settings| {
-            let mut settings = settings.clone();
-            settings.set(name, value).map_err(|error| blame(command, error))?;
-            Ok::<_, Refusal>(settings)
-        };
-        let common = changed(&self.common_settings)?;
+    fn set(&mut self, only: Option<NodeId>, name: &str, value: &str) -> Done {
+        let common = changed(&self.common_settings, name, value)?;
         if only.is_none() {
             self.common_settings = common;
         }
-        if !self.nodes.is_empty() {
+        if !self.servers.is_empty() {
             let fact = facts::SET.at(only.unwrap_or(0)).text(format!("{name} = '{value}'"));
             self.sim.emit(fact.word(if only.is_some() { "node" } else { "all" }).shown());
         }
         let cause = self.sim.trace.cause();
-        for id in only.map_or(0..self.nodes.len(), |id| id..id + 1) {
-            let settings = changed(&self.nodes[id].settings)?;
+        for id in only.map_or(self.node_ids(), |id| id..id + 1) {
+            let settings = changed(&self.node(id).settings, name, value)?;
             self.sim.trace.resume(cause);
-            self.server(id).reload(settings, name, value);
+            self.postmaster(id).reload(settings, name, value);
         }
         Ok(())
     }
 
-    fn set_client(&mut self, command: &Command, client: ClientId) -> Result<(), Refusal> {
-        let ((name, value), mut settings) = (assignment(command), Settings::default());
-        settings.set(name, value).map_err(|error| blame(command, error))?;
+    fn set_session(&mut self, client: ClientId, name: &str, value: &str) -> Done {
+        let settings = changed(&self.common_settings, name, value)?;
         let session = &mut self.clients.list[client];
         match name {
             "synchronous_commit" => session.synchronous_commit = Some(settings.synchronous_commit),
@@ -90,258 +147,228 @@ impl Cluster {
             _ => {
                 let refusal =
                     format!("parameter \"{name}\" cannot be changed now: set it on a node");
-                return Err(Refusal::from(refusal).at(command.span("SETTING")));
+                return Err(Part::Setting.fault(refusal));
             }
         }
         let fact = facts::SET_CLIENT.at(session.node).client(client);
         self.sim.emit(fact.text(format!("{name} = '{value}'")).shown());
         Ok(())
     }
+}
 
-    fn client_statement(&mut self, command: &Command, client: ClientId) -> Result<(), Refusal> {
-        let session = &self.clients.list[client];
-        let (node, backend, held) = (session.node, session.last.backend, session.hold.is_some());
-        let action = match (command.verb.id, backend) {
-            ("set_client", _) => return self.set_client(command, client),
-            ("cancel" | "terminate", None) => return Ok(()),
-            ("release_client", _) if !held => return Ok(()),
-            (verb @ ("cancel" | "terminate"), Some(id)) => {
-                let signal =
-                    if verb == "cancel" { Interrupt::Cancel } else { Interrupt::Terminate };
-                self.server(node).interrupt(id, signal);
-                return Ok(());
-            }
-            (verb @ ("hold_client" | "release_client"), _) => {
-                let point = if command.has("lock") { HoldPoint::Lock } else { HoldPoint::Flushed };
-                self.clients.list[client].hold = (verb == "hold_client").then_some(point);
-                let kind = if verb == "hold_client" { &facts::HOLD } else { &facts::UNHOLD };
-                self.sim.emit(kind.at(node).client(client).shown());
-                backend.inspect(|id| self.server(node).unpark(*id));
-                return Ok(());
-            }
-            (_, Some(_)) => {
-                let (name, status) = (&session.name, self.status(client));
-                return Err(format!("{name} is busy: its last statement is still {status}").into());
-            }
-            ("read", _) => {
-                self.server(node).read(client, command.bytes("KEY"));
-                return Ok(());
-            }
-            ("write", _) => Action::Write,
-            ("prepare", _) => Action::Prepare,
-            ("commit", _) => Action::CommitPrepared,
-            _ => Action::RollbackPrepared,
+fn changed(settings: &Settings, name: &str, value: &str) -> Result<Settings, Objection> {
+    let mut settings = settings.clone();
+    let part = if Settings::has(name) { Part::Value } else { Part::Setting };
+    settings.set(name, value).map_err(|error| part.fault(error))?;
+    Ok(settings)
+}
+
+// Clients.
+impl Cluster {
+    fn server_of(&mut self, client: ClientId) -> Postmaster<'_> {
+        self.postmaster(self.clients.list[client].node)
+    }
+
+    fn place_client(&mut self, name: &Name, node: NodeId) {
+        let client = match self.clients.find(name) {
+            Some(client) if self.clients.list[client].node == node => return,
+            Some(client) => client,
+            None => self.clients.add(name.clone(), node),
         };
-        let value =
-            command.arg("VALUE").and_then(|value| value.bytes()).cloned().unwrap_or_default();
-        self.server(node).begin(client, action, command.bytes("KEY").clone(), value);
+        let old = std::mem::replace(&mut self.clients.list[client].node, node);
+        self.sim.emit(facts::CLIENT.at(node).client(client).shown());
+        if let Some(backend) = self.clients.list[client].last.backend {
+            self.postmaster(old).detach(backend);
+        }
+    }
+
+    fn idle_client(&self, name: &str) -> Result<ClientId, String> {
+        let client = self.client_id(name)?;
+        match self.clients.list[client].last.backend {
+            Some(_) => {
+                Err(format!("{name} is busy: its last statement is still {}", self.status(client)))
+            }
+            None => Ok(client),
+        }
+    }
+
+    fn write(&mut self, client: &str, action: Action, key: &Bytes, value: Option<&Bytes>) -> Done {
+        let client = self.idle_client(client)?;
+        self.server_of(client).write(
+            client,
+            action,
+            key.clone(),
+            value.cloned().unwrap_or_default(),
+        );
         Ok(())
     }
 
-    fn link_statement(&mut self, command: &Command) -> Result<(), Refusal> {
-        let (a, b) = (self.node_id(command.text("A"))?, self.node_id(command.text("B"))?);
-        if a == b {
-            return Err(Refusal::from("a link joins two different nodes").at(command.span("B")));
+    fn signal(&mut self, client: ClientId, interrupt: Interrupt) {
+        if let Some(backend) = self.clients.list[client].last.backend {
+            self.server_of(client).interrupt(backend, interrupt);
         }
-        if command.verb.id != "link" {
-            self.set_cut(a, Some(b), command.verb.id == "cut");
-            return Ok(());
+    }
+
+    fn hold_client(&mut self, client: ClientId, point: Option<HoldPoint>) {
+        let session = &mut self.clients.list[client];
+        if session.hold.is_none() && point.is_none() {
+            return;
         }
-        let (latency, jitter) = (delay(command, "latency")?, delay(command, "jitter")?);
-        let link = self.network.link_mut(a, b);
+        session.hold = point;
+        let kind = if point.is_some() { &facts::HOLD } else { &facts::UNHOLD };
+        self.sim.emit(kind.at(session.node).client(client).shown());
+        if let Some(backend) = session.last.backend {
+            self.server_of(client).unpark(backend);
+        }
+    }
+}
+
+// Hosts and links.
+impl Cluster {
+    fn ends(&self, a: &str, b: &str) -> Result<(NodeId, NodeId), Objection> {
+        match (self.node_id(a)?, self.node_id(b)?) {
+            (a, b) if a == b => Err(Part::OtherEnd.fault("a link joins two different nodes")),
+            ends => Ok(ends),
+        }
+    }
+
+    fn set_link(
+        &mut self,
+        (a, b): (NodeId, NodeId),
+        latency: Option<Time>,
+        jitter: Option<Time>,
+        bandwidth: Option<u64>,
+    ) -> Done {
+        check_delay(latency, Part::Latency)?;
+        check_delay(jitter, Part::Jitter)?;
+        let link = self.world.hosts.link_mut(a, b);
         link.latency = latency.unwrap_or(link.latency);
         link.jitter = jitter.unwrap_or(link.jitter);
-        link.bandwidth = command.number("bandwidth").unwrap_or(link.bandwidth);
+        link.bandwidth = bandwidth.unwrap_or(link.bandwidth);
         self.sim.emit(facts::HARDWARE.at(a).peer(b).word("link").shown());
         Ok(())
     }
 
-    /// Cuts or heals the link to `peer`, or with no peer all of the node's links.
-    fn set_cut(&mut self, node: NodeId, peer: Option<NodeId>, cut: bool) {
-        let mut changed = false;
-        for other in peer.map_or(0..self.nodes.len(), |peer| peer..peer + 1).filter(|o| *o != node)
-        {
-            let since = &mut self.network.link_mut(node, other).cut_since;
-            changed |= since.is_some() != cut;
-            *since = if cut { since.or(Some(self.sim.now())) } else { None };
-        }
-        if changed {
-            self.sim.emit(if cut { &facts::CUT } else { &facts::HEAL }.at(node).peer(peer).shown());
-            self.network.reroute(&mut self.sim);
+    fn set_disk(
+        &mut self,
+        id: NodeId,
+        fsync: Option<Time>,
+        replay: Option<u64>,
+        capacity: Option<u64>,
+    ) -> Done {
+        check_delay(fsync, Part::Fsync)?;
+        let disk = &mut self.world.hosts[id].disk;
+        disk.fsync = fsync.unwrap_or(disk.fsync);
+        disk.replay_rate = replay.unwrap_or(disk.replay_rate);
+        disk.capacity = capacity.or(disk.capacity);
+        self.sim.emit(facts::HARDWARE.at(id).word("disk").shown());
+        Ok(())
+    }
+
+    /// Cuts or heals the link to `peer`, or with no peer all of the host's links.
+    fn set_cut(&mut self, id: NodeId, peer: Option<NodeId>, cut: bool) {
+        let peers =
+            self.world.hosts.others(id).filter(|other| peer.is_none_or(|peer| peer == *other));
+        let news = if cut { &facts::CUT } else { &facts::HEAL }.at(id).peer(peer).shown();
+        self.world.set_cut(&mut self.sim, id, peers, cut, news);
+    }
+
+    fn set_stalled(&mut self, id: NodeId, stalled: bool) {
+        if std::mem::replace(&mut self.world.hosts[id].disk.stalled, stalled) != stalled {
+            self.sim.emit(if stalled { &facts::STALL } else { &facts::UNSTALL }.at(id).shown());
+            if !stalled {
+                self.postmaster(id).on_unstall();
+            }
         }
     }
 
-    fn node_statement(&mut self, command: &Command, id: NodeId) -> Result<(), Refusal> {
-        let other = |label| self.node_id(command.text(label));
-        match command.verb.id {
-            "set_node" => return self.set(command, Some(id)),
-            "isolate" => self.set_cut(id, None, true),
-            "heal_node" => self.set_cut(id, None, false),
-            "follow" => self.follow(id, other("UPSTREAM")?)?,
-            "rewind" => self.rewind(id, other("SOURCE")?)?,
-            "rebuild" => self.rebuild(id, other("SOURCE")?)?,
-            "disk" | "stall" | "unstall" => self.disk_statement(command, id)?,
-            "start" | "stop" | "crash" | "kill" | "powerloss" => self.power(command.verb.id, id)?,
-            "hold_checkpointer" | "release_checkpointer" => {
-                self.hold_checkpointer(id, command.verb.id == "hold_checkpointer");
-            }
-            "load_off" if self.nodes[id].memory.load.sessions == 0 => {}
-            _ => self.run_sql(command, id)?,
+    /// The host of a stopped server can lose power too, and its OS cache with it.
+    fn cut_power(&mut self, id: NodeId) {
+        let node = self.node(id);
+        if node.is_running() || node.files.written > node.files.flushed {
+            self.postmaster(id).lose_power();
+            self.world.power_off(&mut self.sim, id);
         }
+    }
+}
+
+fn check_delay(delay: Option<Time>, part: Part) -> Done {
+    match delay {
+        Some(delay) if delay > LONGEST_DELAY => {
+            Err(part.fault(format!("over the limit of 1d of {}", part.label())))
+        }
+        _ => Ok(()),
+    }
+}
+
+// Servers.
+impl Cluster {
+    /// A server that can be sent a signal.
+    fn running(&mut self, name: &str) -> Result<Postmaster<'_>, String> {
+        match self.node_id(name)? {
+            id if self.node(id).is_running() => Ok(self.postmaster(id)),
+            _ => Err(format!("{name} is down")),
+        }
+    }
+
+    /// A server that can be sent SQL.
+    fn connect(&mut self, name: &str) -> Result<Postmaster<'_>, String> {
+        let id = self.node_id(name)?;
+        if !self.in_setup() {
+            self.check_takes_connections(id)?;
+        }
+        Ok(self.postmaster(id))
+    }
+
+    fn start(&mut self, id: NodeId) -> Result<(), String> {
+        if self.node(id).is_running() {
+            return Err(format!("{} is already running", self.name(id)));
+        }
+        self.world.power_on(&mut self.sim, id);
+        self.postmaster(id).start();
         Ok(())
     }
 
     fn follow(&mut self, id: NodeId, upstream: NodeId) -> Result<(), String> {
-        let (node, name) = (&self.nodes[id], self.nodes[upstream].name.clone());
+        let node = self.node(id);
+        let name = self.name(upstream).clone();
         if id == upstream {
             return Err(format!("{name} cannot follow itself"));
         }
-        if node.role != Role::Down && !node.memory.in_recovery {
-            return Err(format!("{} is running as a primary: stop it first", node.name));
+        if node.role != Role::Down && !node.shared.in_recovery {
+            return Err(format!("{} is running as a primary: stop it first", self.name(id)));
         }
         if node.upstream != Some(upstream) {
-            let mut server = self.server(id);
-            (server.node.upstream, server.node.notice) = (Some(upstream), None);
-            server.node.memory.recovery.failures = 0;
-            server.emit(facts::FOLLOW.at(id).peer(upstream).shown());
-            server.reload(server.node.settings.clone(), "primary_conninfo", &name);
+            self.postmaster(id).follow(upstream, &name);
         }
         Ok(())
     }
 
-    fn disk_statement(&mut self, command: &Command, id: NodeId) -> Result<(), Refusal> {
-        let (fsync, mut server) = (delay(command, "fsync")?, self.server(id));
-        let disk = &mut server.node.disk;
-        match (command.verb.id, disk.stalled) {
-            ("disk", _) => {
-                disk.fsync = fsync.unwrap_or(disk.fsync);
-                disk.replay_rate = command.number("replay").unwrap_or(disk.replay_rate);
-                disk.capacity = command.number("capacity").or(disk.capacity);
-                server.emit(facts::HARDWARE.at(id).word("disk").shown());
-            }
-            ("stall", false) => {
-                disk.stalled = true;
-                server.emit(facts::STALL.at(id).shown());
-            }
-            ("unstall", true) => server.unstall(),
-            _ => {}
+    fn load(&mut self, node: &str, sessions: u64, rate: Option<u64>) -> Done {
+        let mut server = self.connect(node)?;
+        server.check_is_writable()?;
+        if sessions > limits::CLIENTS as u64 {
+            return Err(
+                Part::Clients.fault(format!("over the limit of {} clients", limits::CLIENTS))
+            );
         }
+        server.set_load(sessions as usize, rate.map(|rate| rate.min(1000 * SECOND)));
         Ok(())
     }
 
-    fn power(&mut self, verb: &str, id: NodeId) -> Result<(), String> {
-        let mut server = self.server(id);
-        let node = &*server.node;
-        let running = node.role != Role::Down || node.starting;
-        match verb {
-            "start" if running => return Err(format!("{} is already running", node.name)),
-            "start" => server.start(),
-            // The machine of a stopped server can lose power too, and its OS cache with it.
-            "powerloss" if running || node.data.written > node.data.flushed => {
-                server.die("powerloss", "")
-            }
-            "powerloss" => {}
-            _ if !running => return Err(format!("{} is down", node.name)),
-            "crash" => server.crash(),
-            "kill" => server.die("killed", ""),
-            _ if node.takes_connections() => server.stop(),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn hold_checkpointer(&mut self, id: NodeId, held: bool) {
-        let mut server = self.server(id);
-        if std::mem::replace(&mut server.node.checkpointer_held, held) != held {
-            server.emit(if held { &facts::HOLD } else { &facts::UNHOLD }.at(id).shown());
-            if server.node.role != Role::Down {
-                server.update_sync_standbys_defined();
-            }
-        }
-    }
-
-    pub(super) fn check_disk(&self, id: NodeId) -> Result<(), String> {
-        match &self.nodes[id] {
-            node if node.disk.stalled => {
-                Err(format!("this would hang: {}'s disk is stalled", node.name))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// The verbs that need a running server.
-    fn run_sql(&mut self, command: &Command, id: NodeId) -> Result<(), Refusal> {
-        if !self.nodes[id].takes_connections() && !self.in_setup() {
-            return Err(format!("{} is {}", self.nodes[id].name, self.nodes[id].role.word()).into());
-        }
-        let (verb, standby) = (command.verb.id, self.nodes[id].role == Role::Standby);
-        if verb == "fill" && !standby {
-            return self.fill(id, command.number("SIZE").unwrap_or(0));
-        }
-        let mut server = self.server(id);
-        let recovery = &server.node.memory.recovery;
-        match verb {
-            "promote" if !standby => {
-                return Err("cannot promote server; server is not in standby mode".into());
-            }
-            "pause" | "resume" if !standby => return Err("recovery is not in progress".into()),
-            "pause" | "resume" if recovery.promoting => {
-                return Err("standby promotion is ongoing".into());
-            }
-            "load" | "fill" if standby => {
-                return Err("cannot execute INSERT in a read-only transaction".into());
-            }
-            "checkpoint" if server.node.checkpointer_held => {
-                return Err("this would hang: the checkpointer is held".into());
-            }
-            "promote" if !recovery.promoting => server.promote(),
-            "pause" if !recovery.paused => server.pause(),
-            "resume" if recovery.paused => server.resume(),
-            "checkpoint" => server.request_checkpoint(),
-            "slot" if command.has("create") => server.create_slot(command.text("SLOT"))?,
-            "slot" => server.drop_slot(command.text("SLOT"))?,
-            "load" | "load_off" => {
-                let (sessions, rate) = (command.number("N").unwrap_or(0), command.number("rate"));
-                if sessions > limits::CLIENTS as u64 {
-                    let refusal = format!("over the limit of {} clients", limits::CLIENTS);
-                    return Err(Refusal::from(refusal).at(command.span("N")));
-                }
-                let word = if sessions > 0 { "on" } else { "off" };
-                server.emit(facts::LOAD.at(id).word(word).text(sessions.to_string()).shown());
-                server.set_load(sessions as usize, rate.map(|rate| rate.min(1000 * SECOND)));
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn fill(&mut self, id: NodeId, size: u64) -> Result<(), Refusal> {
+    fn fill(&mut self, node: &str, size: u64) -> Result<(), String> {
+        self.connect(node)?.check_is_writable()?;
+        let id = self.node_id(node)?;
         self.check_disk(id)?;
         if self.filled + size > MOST_FILLED {
-            let limit = format_size(MOST_FILLED);
-            return Err(format!("over the limit of {limit} of fill in one run").into());
+            return Err(format!(
+                "over the limit of {} of fill in one run",
+                format_size(MOST_FILLED)
+            ));
         }
         self.filled += size;
         self.sim.emit(facts::FILL.at(id).text(format_size(size)).shown());
-        self.server(id).fill(size);
+        self.postmaster(id).fill(size);
         Ok(())
-    }
-}
-
-fn assignment(command: &Command) -> (&str, &str) {
-    (command.text("SETTING"), command.optional_text("VALUE").map_or("", Rc::as_ref))
-}
-
-fn blame(command: &Command, error: String) -> Refusal {
-    let label = if error.starts_with("unrecognized") { "SETTING" } else { "VALUE" };
-    Refusal::from(error).at(command.span(label))
-}
-
-fn delay(command: &Command, label: &str) -> Result<Option<u64>, Refusal> {
-    match command.number(label) {
-        Some(delay) if delay > LONGEST_DELAY => {
-            Err(Refusal::from(format!("over the limit of 1d of {label}")).at(command.span(label)))
-        }
-        delay => Ok(delay),
     }
 }

@@ -91,7 +91,7 @@ pub fn vocabularies() -> JsValue {
 #[wasm_bindgen(js_name = importConfiguration)]
 pub fn import_configuration(names: Vec<String>, texts: Vec<String>) -> Result<String, JsValue> {
     let files: Vec<_> = names.iter().zip(&texts).map(|(name, text)| (&**name, &**text)).collect();
-    crate::postgres::import(&files).map_err(|error| to_js(&error))
+    crate::import::import(&files).map_err(|error| to_js(&error))
 }
 
 /// One word of a scenario that reads back as exactly `text`.

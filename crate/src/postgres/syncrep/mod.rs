@@ -4,22 +4,18 @@
 //! A backend puts itself in one of three queues and sleeps. A walsender, on a reply from its
 //! standby, works out what enough standbys have confirmed and wakes those who are covered. Nothing
 //! else moves a cursor, and there is no timeout. Standbys know nothing of any of this.
+//!
+//! This module holds the rules and the shared state. A backend follows them in
+//! `server/backend/commit.rs`, and a walsender in `server/walsender/release.rs`.
 
-pub mod names;
-mod notes;
+mod names;
 pub mod policy;
-pub mod queue;
+mod queue;
 
-use names::Method;
-use queue::Mode;
+pub use names::{Method, StandbyNames};
+pub use queue::{BackendId, Mode, Queue};
 
-use super::backend::{BackendId, Stage};
-use super::clients::HoldPoint;
-use super::event::Wakeup;
-use super::facts;
-use super::lsn::Lsn;
-use super::server::Server;
-use crate::kernel::NodeId;
+use super::wal::Lsn;
 
 #[cfg(test)]
 thread_local! {
@@ -55,135 +51,34 @@ impl Exit {
     }
 }
 
-// Run by a backend.
-impl Server<'_> {
-    /// The first half of SyncRepWaitForLSN, which takes no lock.
-    pub fn wait_for_lsn(&mut self, id: BackendId) {
-        let (memory, backend) = (&self.node.memory, &self.node.memory.backends[id]);
-        let record = if backend.action().commits() { "commit" } else { "other" };
-        let way = match (memory.syncrep.init, memory.syncrep.defined) {
-            _ if backend.mode().is_none() || memory.max_wal_senders == 0 => "unrequested",
-            (true, false) => "undefined",
-            _ => "passed",
-        };
-        self.note_wait(id, "fast_path", way);
-        if way != "passed" {
-            return self.leave_wait(id, Exit::FastPath);
-        }
-        self.note_wait(id, "cap", record);
-        if !self.park(id, HoldPoint::Lock) {
-            self.wait_under_lock(id);
-        }
-    }
-
-    /// The second half. It looks again, since a reply or a reload may have come in between.
-    pub fn wait_under_lock(&mut self, id: BackendId) {
-        let (backend, syncrep) = (&self.node.memory.backends[id], &self.node.memory.syncrep);
-        let Some(mode) = backend.mode() else { return };
-        let defined = if syncrep.init { syncrep.defined } else { backend.names_set };
-        if backend.lsn <= syncrep.queues[mode as usize].released() {
-            self.note_wait(id, "recheck", "released");
-            return self.leave_wait(id, Exit::AlreadyReleased);
-        }
-        if !defined {
-            self.note_wait(id, "recheck", "undefined");
-            return self.leave_wait(id, Exit::Undefined);
-        }
-        self.note_wait(id, "recheck", "passed");
-        let backend = &mut self.node.memory.backends[id];
-        let passed = self.node.memory.syncrep.queues[mode as usize].insert(backend.lsn, id);
-        backend.stage = Stage::Waiting(mode);
-        let interrupt = backend.interrupt.take();
-        self.note_wait(id, "insert", if passed == 0 { "tail" } else { "middle" });
-        self.emit(self.about(id, &facts::ENQUEUE).word(mode.word()));
-        if let Some(interrupt) = interrupt {
-            self.interrupt(id, interrupt);
-        }
-    }
+/// PostgreSQL's `WalSndCtl`.
+#[derive(Clone, Default)]
+pub struct SyncRep {
+    pub queues: [Queue; 3],
+    /// SYNC_STANDBY_INIT: the checkpointer has looked at the setting since the server started.
+    pub init: bool,
+    /// SYNC_STANDBY_DEFINED: the setting was not empty when it last looked.
+    pub defined: bool,
 }
 
-// Run by a walsender.
-impl Server<'_> {
-    /// Mirrors SyncRepReleaseWaiters. `at` is the index of the walsender that has just had a reply.
-    pub fn release_waiters(&mut self, at: usize) {
-        let Some(names) = self.node.settings.standby_names.clone() else { return };
-        let senders = &mut self.node.memory.senders;
-        let kept = policy::kept(&names, senders);
-        let is_kept = kept.iter().any(|sender| sender.place == senders[at].place);
-        let confirmed = Mode::ALL.map(|mode| policy::confirmed(&names, &kept, mode));
-        let sender = &mut senders[at];
-        let announce = std::mem::replace(&mut sender.announce_next_takeover, !is_kept);
-        if !is_kept {
-            return;
-        }
-        let standby = sender.standby;
-        if announce {
-            let (name, priority) = (&sender.application_name, sender.priority);
-            let line = match names.method {
-                Method::Priority => format!(
-                    "standby \"{name}\" is now a synchronous standby with priority {priority}"
-                ),
-                Method::Quorum => {
-                    format!("standby \"{name}\" is now a candidate for quorum synchronous standby")
-                }
-            };
-            self.log(&line);
-            self.emit(facts::TAKEOVER.at(self.id).peer(standby).text(line).shown());
-        }
-        let reply = self.sim.trace.cause();
-        for (mode, lsn) in Mode::ALL.into_iter().zip(confirmed) {
-            let queue = &mut self.node.memory.syncrep.queues[mode as usize];
-            let Some(lsn) = lsn.filter(|lsn| queue.raise(*lsn)) else { continue };
-            debug_assert!(self.is_confirmed(mode, lsn), "nobody is released ahead of the policy");
-            self.sim.trace.resume(reply);
-            self.emit(facts::CURSOR.at(self.id).peer(standby).position(lsn).word(mode.word()));
-            #[cfg(test)]
-            let lsn = if WAKES_WHOLE_QUEUE.get() { Lsn::MAX } else { lsn };
-            self.wake_queue(mode, lsn, Some(standby));
-        }
+impl SyncRep {
+    pub fn waiters(&self) -> usize {
+        self.queues.iter().map(|queue| queue.waiters.len()).sum()
     }
 
-    /// The promise behind a cursor, put without the policy's own arithmetic.
-    fn is_confirmed(&self, mode: Mode, lsn: Lsn) -> bool {
-        let listed = self.node.memory.senders.iter().filter(|sender| sender.priority > 0);
-        let have = listed.filter(|sender| sender.reported[mode as usize] >= lsn).count();
-        self.node.settings.standby_names.as_ref().is_some_and(|n| have >= n.num_sync as usize)
+    /// The test of SyncRepWaitForLSN that takes no lock: whether the list is known to be empty.
+    pub fn is_known_undefined(&self) -> bool {
+        self.init && !self.defined
     }
 
-    /// Mirrors SyncRepWakeQueue. With no `standby`, it is the checkpointer that wakes them.
-    fn wake_queue(&mut self, mode: Mode, through: Lsn, standby: Option<NodeId>) {
-        let cause = self.sim.trace.cause();
-        let (kind, exit) = match standby {
-            Some(_) => (&facts::RELEASE, Exit::Woken),
-            None => (&facts::DRAIN, Exit::Drained),
-        };
-        while let Some(id) = self.node.memory.syncrep.queues[mode as usize].pop_through(through) {
-            self.node.memory.backends[id].stage = Stage::WaitComplete(exit);
-            self.note_wait(id, "wake", kind.name);
-            self.sim.trace.resume(cause);
-            self.emit(self.about(id, kind).peer(standby).word(mode.word()));
-            self.wake(self.now(), Wakeup::Latch(id));
+    /// The test under the lock, since a reply or a reload may have come in between. Returns why a
+    /// backend need not wait after all. `names_set` is the backend's own view of the setting.
+    pub fn recheck(&self, mode: Mode, lsn: Lsn, names_set: bool) -> Option<Exit> {
+        let defined = if self.init { self.defined } else { names_set };
+        if lsn <= self.queues[mode].released() {
+            Some(Exit::AlreadyReleased)
+        } else {
+            (!defined).then_some(Exit::Undefined)
         }
-    }
-}
-
-// Run by the checkpointer.
-impl Server<'_> {
-    /// Mirrors SyncRepUpdateSyncStandbysDefined. Draining and clearing the bit are one step, so
-    /// that a backend with the old setting cannot join a queue that nobody will ever wake.
-    pub fn update_sync_standbys_defined(&mut self) {
-        if self.node.checkpointer_held {
-            return;
-        }
-        let defined = self.node.settings.standby_names.is_some();
-        if !defined {
-            let cause = self.sim.trace.cause();
-            for mode in Mode::ALL {
-                self.sim.trace.resume(cause);
-                self.wake_queue(mode, Lsn::MAX, None);
-            }
-        }
-        let syncrep = &mut self.node.memory.syncrep;
-        (syncrep.init, syncrep.defined) = (true, defined);
     }
 }

@@ -1,9 +1,12 @@
-//! The three wait queues and their release cursors: PostgreSQL's `WalSndCtl`.
+//! A wait queue with its release cursor. There is one for each mode.
 
 use std::collections::VecDeque;
+use std::ops::{Index, IndexMut};
 
-use crate::postgres::backend::BackendId;
-use crate::postgres::lsn::Lsn;
+use crate::postgres::wal::Lsn;
+
+/// A backend's place in its server's shared memory.
+pub type BackendId = usize;
 
 /// What a commit waits for a standby to have done.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,6 +21,21 @@ impl Mode {
 
     pub fn word(self) -> &'static str {
         ["write", "flush", "apply"][self as usize]
+    }
+}
+
+/// Positions and queues come in threes, in the order of the modes.
+impl<T> Index<Mode> for [T] {
+    type Output = T;
+
+    fn index(&self, mode: Mode) -> &T {
+        &self[mode as usize]
+    }
+}
+
+impl<T> IndexMut<Mode> for [T] {
+    fn index_mut(&mut self, mode: Mode) -> &mut T {
+        &mut self[mode as usize]
     }
 }
 
@@ -37,9 +55,14 @@ impl Queue {
     /// Searches from the tail, where a new commit nearly always belongs, and returns how many
     /// waiters it passed. Mirrors SyncRepQueueInsert.
     pub fn insert(&mut self, lsn: Lsn, backend: BackendId) -> usize {
-        let passed = self.waiters.iter().rev().take_while(|waiter| waiter.0 > lsn).count();
+        let passed = self.behind(lsn);
         self.waiters.insert(self.waiters.len() - passed, (lsn, backend));
         passed
+    }
+
+    /// How many wait for a later position than `lsn`.
+    pub fn behind(&self, lsn: Lsn) -> usize {
+        self.waiters.iter().rev().take_while(|waiter| waiter.0 > lsn).count()
     }
 
     /// Mirrors SyncRepCancelWait.
@@ -64,20 +87,5 @@ impl Queue {
     pub fn is_ordered(&self) -> bool {
         let lsns = std::iter::once(self.released).chain(self.waiters.iter().map(|w| w.0));
         lsns.is_sorted_by(|a, b| a < b)
-    }
-}
-
-#[derive(Clone, Default)]
-pub struct SyncRep {
-    pub queues: [Queue; 3],
-    /// SYNC_STANDBY_INIT: the checkpointer has looked at the setting since the server started.
-    pub init: bool,
-    /// SYNC_STANDBY_DEFINED: the setting was not empty when it last looked.
-    pub defined: bool,
-}
-
-impl SyncRep {
-    pub fn waiters(&self) -> usize {
-        self.queues.iter().map(|queue| queue.waiters.len()).sum()
     }
 }

@@ -3,26 +3,25 @@
 mod cards;
 mod grid;
 mod links;
+mod marks;
 mod tables;
 mod wait;
 
 use std::rc::Rc;
 
-use super::Cluster;
-use super::backend::Stage;
-use super::lsn::Lsn;
-use super::wal::BranchId;
+use super::cluster::Cluster;
+use super::server::{Server, Stage};
 use crate::kernel::{ClientId, CommitNumber, NodeId};
 use crate::model::Drawn;
 use crate::scenario::{display_bytes, format_lsn};
 use crate::view::{
-    Arrangement, Chip, ClientView, Focus, LoadView, MAX_CLIENTS, Mark, Place, ReadView, Role,
-    Scene, Table, WaitView,
+    Arrangement, Chip, ClientView, Focus, LoadView, MAX_CLIENTS, Place, ReadView, Role, Scene,
+    Table, WaitView,
 };
 
 impl Drawn for Cluster {
     fn scene(&self, now: f64, focus: &Focus) -> Scene {
-        let ids = 0..self.nodes.len();
+        let ids = self.node_ids();
         let loads = self.loaded_nodes().map(|node| self.load_view(node));
         let named = (0..self.clients.list.len()).map(|client| self.client_view(client));
         let clients: Vec<_> = loads.chain(named).take(MAX_CLIENTS).collect();
@@ -37,19 +36,21 @@ impl Drawn for Cluster {
     }
 
     fn arrangement(&self) -> Arrangement {
-        let place = |node: &super::Node| Place {
-            upstream: node.upstream,
-            tall: node.upstream.is_none() && node.role != Role::Down && cards::has_queues(node),
+        let place = |server: &Server| Place {
+            upstream: server.node.upstream,
+            tall: server.node.upstream.is_none()
+                && server.node.role != Role::Down
+                && cards::has_queues(server),
         };
         Arrangement {
-            places: self.nodes.iter().map(place).collect(),
+            places: self.servers.iter().map(place).collect(),
             clients: self.client_cards().min(MAX_CLIENTS),
             columns: self.columns(),
         }
     }
 
     fn node_name(&self, node: NodeId) -> Rc<str> {
-        self.nodes[node].name.clone()
+        self.name(node).clone()
     }
 
     fn client_name(&self, client: ClientId) -> Rc<str> {
@@ -57,9 +58,7 @@ impl Drawn for Cluster {
     }
 
     fn chip(&self, number: CommitNumber) -> Chip {
-        let commit = self.wal.commit(number);
-        let hue = self.wal.branches[commit.branch].hue;
-        Chip { number, hue, position: format_lsn(commit.end), label: None }
+        self.commit_chip(number)
     }
 
     fn position(&self, position: u64) -> String {
@@ -76,13 +75,8 @@ impl Drawn for Cluster {
 }
 
 impl Cluster {
-    fn mark(&self, tip: BranchId, lsn: Lsn) -> Mark {
-        let chip = self.wal.newest_commit(tip, lsn).map(|commit| self.chip(commit));
-        Mark { position: format_lsn(lsn), chip }
-    }
-
     fn loaded_nodes(&self) -> impl Iterator<Item = NodeId> {
-        (0..self.nodes.len()).filter(|id| self.nodes[*id].memory.load.sessions > 0)
+        self.node_ids().filter(|id| self.servers[*id].load_sessions() > 0)
     }
 
     fn client_cards(&self) -> usize {
@@ -90,8 +84,9 @@ impl Cluster {
     }
 
     fn load_view(&self, id: NodeId) -> ClientView {
-        let node = &self.nodes[id];
-        let (sessions, commits) = (node.memory.load.sessions, node.load_stats.commits as f64);
+        let node = self.node(id);
+        let sessions = self.servers[id].load_sessions();
+        let commits = node.load_stats.commits as f64;
         ClientView {
             id: None,
             name: "load".into(),
@@ -108,8 +103,9 @@ impl Cluster {
     }
 
     fn client_view(&self, id: ClientId) -> ClientView {
-        let (client, stage) = (&self.clients.list[id], self.backend_of(id).map(|b| b.stage));
-        let usual = self.nodes[client.node].settings.synchronous_commit;
+        let client = &self.clients.list[id];
+        let stage = self.backend_of(id).map(|backend| backend.stage);
+        let usual = self.node(client.node).settings.synchronous_commit;
         let read = client.read.as_ref().filter(|_| client.last.verb == "read");
         ClientView {
             id: Some(id),
@@ -132,9 +128,4 @@ impl Cluster {
             load: None,
         }
     }
-}
-
-/// How far `now` is from `began` to `due`.
-fn progress(now: f64, began: u64, due: u64) -> f64 {
-    ((now - began as f64) / (due - began).max(1) as f64).clamp(0.0, 1.0)
 }

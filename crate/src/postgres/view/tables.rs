@@ -1,15 +1,12 @@
 //! The server's own views, files and log, under PostgreSQL's column names.
 
 use crate::kernel::{HOUR, MINUTE, NodeId, SECOND, Time};
-use crate::postgres::backend::{Backend, Stage};
-use crate::postgres::lsn::{Lsn, SEGMENT, segment_start};
-use crate::postgres::node::Node;
+use crate::postgres::cluster::Cluster;
+use crate::postgres::dialect::DIALECT;
+use crate::postgres::server::{Backend, Node, Server, Slot, Stage, WalReceiver, WalSender};
 use crate::postgres::settings::Number;
-use crate::postgres::timeline::file_name;
-use crate::postgres::walreceiver::WalReceiver;
-use crate::postgres::walsender::WalSender;
-use crate::postgres::{Cluster, DIALECT};
-use crate::scenario::format_lsn;
+use crate::postgres::syncrep::policy::Sender;
+use crate::postgres::wal::{Lsn, SEGMENT, whole_segments};
 use crate::view::{Role, Table};
 
 const MOST_ROWS: usize = 200;
@@ -21,12 +18,14 @@ fn text(value: impl ToString) -> Option<String> {
 }
 
 fn lsn(lsn: Lsn) -> Option<String> {
-    (lsn != 0).then(|| format_lsn(lsn))
+    lsn.valid().and_then(text)
 }
 
 /// As PostgreSQL prints an interval. An instant is the interval since time zero.
 fn interval(time: Time) -> Option<String> {
-    let (hours, minutes, seconds) = (time / HOUR, time / MINUTE % 60, time / SECOND % 60);
+    let hours = time / HOUR;
+    let minutes = time / MINUTE % 60;
+    let seconds = time / SECOND % 60;
     Some(format!("{hours:02}:{minutes:02}:{seconds:02}.{:06}", time % SECOND))
 }
 
@@ -38,8 +37,10 @@ fn table(columns: &'static str, rows: &mut dyn Iterator<Item = Row>, count: usiz
 
 impl Cluster {
     pub(super) fn server_view(&self, name: &str, id: NodeId) -> Option<Table> {
-        let node = &self.nodes[id];
-        let (data, memory) = (&node.data, &node.memory);
+        let server = &self.servers[id];
+        let node = &server.node;
+        let procs = &server.processes.backends.procs;
+        let files = &node.files;
         Some(match name {
             // The rest are files, which can be read with no server.
             _ if name.starts_with("pg_") && node.role == Role::Down => {
@@ -48,38 +49,27 @@ impl Cluster {
             "pg_stat_replication" => table(
                 "application_name state sent_lsn write_lsn flush_lsn replay_lsn write_lag flush_lag \
                  replay_lag sync_priority sync_state reply_time",
-                &mut memory.senders.iter().map(|sender| sender_row(node, sender)),
+                &mut server.senders().iter().map(|sender| sender_row(server, sender)),
                 0,
             ),
             "pg_stat_wal_receiver" => table(
                 "status receive_start_lsn written_lsn flushed_lsn received_tli last_msg_receipt_time \
                  slot_name sender_host",
-                &mut memory.receiver.iter().map(|receiver| self.receiver_row(node, receiver)),
+                &mut server
+                    .receiver()
+                    .into_iter()
+                    .map(|receiver| self.receiver_row(node, receiver)),
                 0,
             ),
             "pg_replication_slots" => table(
                 "slot_name active restart_lsn wal_status safe_wal_size invalidation_reason",
-                &mut data.slots.iter().map(|slot| {
-                    let limit = node.settings[Number::MaxSlotWalKeepSize];
-                    let safe = slot.restart_lsn.filter(|_| limit != u64::MAX).map(|restart| {
-                        (segment_start(restart) + segment_start(limit) + SEGMENT) as i64
-                            - data.written as i64
-                    });
-                    vec![
-                        text(&slot.name),
-                        text(if node.slot_user(&slot.name).is_some() { "t" } else { "f" }),
-                        slot.restart_lsn.and_then(lsn),
-                        text(node.wal_status(slot)),
-                        safe.and_then(text),
-                        slot.restart_lsn.is_none().then(|| "wal_removed".into()),
-                    ]
-                }),
+                &mut node.slots.list.iter().map(|slot| slot_row(server, slot)),
                 0,
             ),
             "pg_stat_activity" => table(
                 "application_name wait_event_type wait_event query_start waitLSN SyncRepQueue",
-                &mut memory.backends.iter().map(|(_, backend)| self.backend_row(backend)),
-                memory.backends.iter().count(),
+                &mut procs.iter().map(|(_, backend)| self.backend_row(backend)),
+                procs.iter().count(),
             ),
             "pg_settings" => table(
                 "name setting",
@@ -91,13 +81,13 @@ impl Cluster {
             ),
             "history" => table(
                 "file parentTLI switchpoint reason",
-                &mut data.histories.iter().rev().flat_map(|history| {
-                    let file = || file_name(history.timeline);
+                &mut files.histories.iter().rev().flat_map(|history| {
+                    let file = || history.timeline.history_file();
                     history
                         .lines()
                         .map(move |line| [file()].into_iter().chain(line).map(Some).collect())
                 }),
-                data.histories.iter().map(|history| history.switches.len()).sum(),
+                files.histories.iter().map(|history| history.switches.len()).sum(),
             ),
             "log" => table(
                 "log_time error_severity message repeats",
@@ -116,14 +106,14 @@ impl Cluster {
 
     fn receiver_row(&self, node: &Node, receiver: &WalReceiver) -> Row {
         vec![
-            text(receiver.status(&self.network)),
+            text(receiver.status(&self.world)),
             lsn(receiver.start),
-            lsn(node.data.written),
-            lsn(node.data.flushed),
+            lsn(node.files.written),
+            lsn(node.files.flushed),
             text(receiver.timeline),
             interval(receiver.last_heard),
             receiver.slot.as_ref().and_then(text),
-            text(&self.nodes[receiver.upstream].name),
+            text(self.name(receiver.upstream)),
         ]
     }
 
@@ -147,11 +137,28 @@ impl Cluster {
     }
 }
 
-fn sender_row(node: &Node, sender: &WalSender) -> Row {
+fn sender_row(server: &Server, sender: &WalSender) -> Row {
     let mut row = vec![text(&sender.application_name), text(sender.state.word()), lsn(sender.sent)];
     row.extend(sender.reported.map(lsn));
     row.extend(sender.lag.lags.map(|lag| lag.and_then(interval)));
-    row.extend([text(sender.shown_priority()), text(node.sync_state(sender))]);
+    row.extend([text(sender.shown_priority()), text(server.sync_state(sender))]);
     row.push(sender.reply_time.and_then(interval));
     row
+}
+
+fn slot_row(server: &Server, slot: &Slot) -> Row {
+    let node = &server.node;
+    let limit = node.settings[Number::MaxSlotWalKeepSize];
+    let safe = slot.restart_lsn.filter(|_| limit != u64::MAX).map(|restart| {
+        let lost_at = restart.segment_start() + whole_segments(limit) + SEGMENT;
+        u64::from(lost_at) as i64 - u64::from(node.files.written) as i64
+    });
+    vec![
+        text(&slot.name),
+        text(if server.processes.senders.slot_user(&slot.name).is_some() { "t" } else { "f" }),
+        slot.restart_lsn.and_then(lsn),
+        text(node.wal_status(slot)),
+        safe.and_then(text),
+        slot.restart_lsn.is_none().then(|| "wal_removed".into()),
+    ]
 }

@@ -1,26 +1,27 @@
 //! What a waiting commit waits for, as far as its primary knows.
 
 use crate::kernel::CommitNumber;
-use crate::postgres::backend::Stage;
-use crate::postgres::walsender::WalSender;
-use crate::postgres::{Cluster, Method};
+use crate::postgres::cluster::Cluster;
+use crate::postgres::server::{Stage, WalSender};
+use crate::postgres::syncrep::Method;
 use crate::view::{Awaited, WaitView};
 
 impl Cluster {
     pub(super) fn awaited(&self, commit: CommitNumber, now: f64) -> Option<WaitView> {
-        let (node, mode, lsn) = self.nodes.iter().find_map(|node| {
-            node.memory.backends.iter().find_map(|(_, backend)| match backend.stage {
-                Stage::Waiting(mode) if backend.statement.as_ref()?.commit == Some(commit) => {
-                    Some((node, mode, backend.lsn))
+        let (server, mode, lsn) = self.servers.iter().find_map(|server| {
+            server.processes.backends.procs.iter().find_map(|(_, backend)| match backend.stage {
+                Stage::Waiting(mode) if backend.commit() == Some(commit) => {
+                    Some((server, mode, backend.lsn))
                 }
                 _ => None,
             })
         })?;
-        let (names, senders) = (node.settings.standby_names.as_deref()?, &node.memory.senders);
+        let names = server.node.settings.standby_names.as_deref()?;
+        let senders = server.senders();
         let awaited = |sender: &WalSender| Awaited {
             node: sender.standby,
-            sync_state: node.sync_state(sender),
-            confirmed: sender.reported[mode as usize] >= lsn,
+            sync_state: server.sync_state(sender),
+            confirmed: sender.reported[mode] >= lsn,
             silence: now - sender.last_heard as f64,
         };
         let is_here = |name: &str| {

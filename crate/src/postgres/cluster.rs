@@ -1,0 +1,133 @@
+//! The whole state of a run, and the way from an event to the actor that it is for.
+
+use std::rc::Rc;
+
+use super::event::{Actor, Event, World};
+use super::server::{Backend, Clients, Node, Postmaster, Server, Stage};
+use super::settings::Settings;
+use super::wal::Wal;
+use super::world::{Address, Disk, Side, Traffic};
+use crate::kernel::{ClientId, NodeId, Sim};
+
+#[derive(Clone)]
+pub struct Cluster {
+    pub(super) sim: Sim<Event>,
+    pub(super) wal: Wal,
+    pub(super) world: World,
+    /// One for each host.
+    pub(super) servers: Vec<Server>,
+    pub(super) clients: Clients,
+    /// What `set all` has said, for nodes declared later.
+    pub(super) common_settings: Settings,
+    /// How much `fill` has written in all.
+    pub(super) filled: u64,
+}
+
+impl Cluster {
+    /// One with no node yet, in its set-up.
+    pub fn new(seed: u64) -> Self {
+        Self {
+            sim: Sim::new(seed),
+            wal: Wal::new(),
+            world: World::new(),
+            servers: Vec::new(),
+            clients: Clients::default(),
+            common_settings: Settings::default(),
+            filled: 0,
+        }
+    }
+
+    pub(super) fn in_setup(&self) -> bool {
+        self.world.instant
+    }
+
+    pub(super) fn postmaster(&mut self, id: NodeId) -> Postmaster<'_> {
+        let Self { sim, wal, world, servers, clients, .. } = self;
+        Postmaster::new(id, &mut servers[id], sim, wal, clients, world)
+    }
+
+    /// Runs the earliest event.
+    pub(super) fn run_event(&mut self) {
+        match self.sim.pop() {
+            Some(Event::Server { node, life, wakeup }) if life == self.node(node).life => {
+                self.postmaster(node).on_wakeup(wakeup);
+            }
+            Some(Event::World(Traffic::Arrival(connection, side))) => {
+                match (self.world.arrive(&mut self.sim, connection, side), side) {
+                    (Some((Actor::Server(node), peer)), Side::Listener) => {
+                        self.postmaster(node).on_call(connection, peer.host());
+                    }
+                    (Some((Actor::Server(node), _)), Side::Caller) => {
+                        self.postmaster(node).on_stream()
+                    }
+                    (None, _) => {}
+                }
+            }
+            Some(Event::World(Traffic::Room(Actor::Server(node)))) => {
+                self.postmaster(node).on_room()
+            }
+            Some(Event::Server { .. }) | None => {}
+        }
+    }
+
+    pub(super) fn node_ids(&self) -> std::ops::Range<NodeId> {
+        0..self.servers.len()
+    }
+
+    pub(super) fn nodes(&self) -> impl Iterator<Item = &Node> {
+        self.servers.iter().map(|server| &server.node)
+    }
+
+    pub(super) fn node(&self, id: NodeId) -> &Node {
+        &self.servers[id].node
+    }
+
+    pub(super) fn name(&self, id: NodeId) -> &Rc<str> {
+        &self.world.hosts[id].name
+    }
+
+    pub(super) fn disk(&self, id: NodeId) -> &Disk {
+        &self.world.hosts[id].disk
+    }
+
+    pub(super) fn node_id(&self, name: &str) -> Result<NodeId, String> {
+        self.world.hosts.find(name).ok_or_else(|| undeclared(name))
+    }
+
+    pub(super) fn client_id(&self, name: &str) -> Result<ClientId, String> {
+        self.clients.find(name).ok_or_else(|| undeclared(name))
+    }
+
+    pub(super) fn backend_of(&self, client: ClientId) -> Option<&Backend> {
+        let client = &self.clients.list[client];
+        self.servers[client.node].processes.backends.procs.get(client.last.backend?)
+    }
+
+    pub(super) fn status(&self, client: ClientId) -> &'static str {
+        match self.backend_of(client).map(|backend| backend.stage) {
+            Some(Stage::Blocked) => "blocked",
+            Some(Stage::Flushing | Stage::Parked(_)) => "running",
+            Some(Stage::Waiting(_) | Stage::WaitComplete(_)) => "waiting",
+            None => self.clients.list[client].last.status,
+        }
+    }
+
+    pub(super) fn check_takes_connections(&self, id: NodeId) -> Result<(), String> {
+        match self.node(id) {
+            node if node.takes_connections() => Ok(()),
+            node => Err(format!("{} is {}", self.name(id), node.role.word())),
+        }
+    }
+
+    pub(super) fn check_disk(&self, id: NodeId) -> Result<(), String> {
+        match self.disk(id).stalled {
+            true => Err(format!("this would hang: {}'s disk is stalled", self.name(id))),
+            false => Ok(()),
+        }
+    }
+}
+
+/// The parser knows every name, so only a `try` can have left one without its node or client.
+fn undeclared(name: &str) -> String {
+    format!("{name} does not exist: the statement that declared it was refused")
+}

@@ -1,0 +1,287 @@
+//! The checkpointer. Checkpoints and restartpoints are the only times that old WAL is removed.
+
+use super::context::{Context, Outcome};
+use super::procs::Procs;
+use super::slots::Slot;
+use super::walsender::{SenderState, WalSender, WalSenders};
+use super::writer::{self, FlushWaiter, WalWriter};
+use crate::kernel::{MS, Time, Timer, transfer_time};
+use crate::postgres::event::Alarm;
+use crate::postgres::facts;
+use crate::postgres::settings::Number;
+use crate::postgres::syncrep::Mode;
+use crate::postgres::wal::{Content, Index, Lsn, PAGE, Record, SEGMENT, bytes};
+use crate::scenario::units::MB;
+use crate::view::Role;
+
+/// What the log says of a checkpoint that `CHECKPOINT` or a base backup asked for.
+pub const REQUESTED: &str = "immediate force wait";
+/// A spread checkpoint naps this long after each page while it is on schedule.
+const NAP: Time = 100 * MS;
+/// The speed at which real work is taken to produce what `fill` produces at once.
+const FILL_RATE: u64 = 80 * MB;
+
+#[derive(Clone, Default)]
+pub struct Checkpointer {
+    /// The redo point of the last checkpoint begun, and when that was.
+    pub redo: Lsn,
+    began: Time,
+    /// Whether that one is still writing pages.
+    running: bool,
+    /// Until then, a standby that keeps up is not overtaken; see `remove_old_wal`.
+    bulk_until: Time,
+    /// Whether a `fill` is under way, whose removals are too many to show.
+    pub filling: bool,
+    pub due_timer: Timer,
+    pub written_timer: Timer,
+    pub removal_timer: Timer,
+}
+
+// Checkpoints, on a primary.
+impl Checkpointer {
+    pub fn new(last: Record, now: Time) -> Self {
+        Self { redo: last.redo(), began: now, ..Self::default() }
+    }
+
+    /// Where WAL has to reach for `max_wal_size` to call for a checkpoint. It neither keeps nor caps.
+    pub fn trigger(&self, cx: &Context) -> Lsn {
+        let segments = (cx.setting(Number::MaxWalSize) / SEGMENT * 10 / 19).max(1);
+        let due = self.redo.segment_start() + segments * SEGMENT;
+        if cx.node.checkpointer_held { Lsn::MAX } else { due }
+    }
+
+    pub fn begin_if_wal_has_grown(&mut self, cx: &mut Context, writer: &mut WalWriter) -> Outcome {
+        if cx.node.files.inserted >= self.trigger(cx) {
+            self.begin(cx, writer, "wal")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Rouses the timers that an idle server has no use for.
+    pub fn note_activity(&mut self, cx: &mut Context, writer: &mut WalWriter) {
+        writer.schedule_running_xacts(cx);
+        self.schedule(cx);
+    }
+
+    /// An idle server skips its timed checkpoints, so this is called when there is work.
+    fn schedule(&mut self, cx: &mut Context) {
+        if !self.due_timer.is_armed() {
+            let timeout = cx.setting(Number::CheckpointTimeout);
+            let due = self.began + ((cx.now() - self.began) / timeout + 1) * timeout;
+            cx.arm(&mut self.due_timer, Alarm::CheckpointDue, due);
+        }
+    }
+
+    /// A new `checkpoint_timeout` moves the next checkpoint.
+    pub fn reload(&mut self, cx: &mut Context) {
+        if self.due_timer.is_armed() {
+            self.due_timer.cancel();
+            self.schedule(cx);
+        }
+    }
+
+    pub fn on_schedule(
+        &mut self,
+        cx: &mut Context,
+        writer: &mut WalWriter,
+        senders: &mut WalSenders,
+    ) -> Outcome {
+        match cx.node.shared.in_recovery {
+            _ if cx.node.checkpointer_held => {}
+            true => drop(self.restartpoint(cx, senders, "time")),
+            false => self.begin(cx, writer, "time")?,
+        }
+        Ok(())
+    }
+
+    /// `CHECKPOINT`.
+    pub fn on_request(
+        &mut self,
+        cx: &mut Context,
+        writer: &mut WalWriter,
+        senders: &mut WalSenders,
+    ) -> Outcome {
+        cx.emit(facts::CHECKPOINT.at(cx.id).shown());
+        if !cx.node.shared.in_recovery {
+            let record = self.immediate(cx, writer, REQUESTED, bytes::CHECKPOINT);
+            return writer.flush_for(cx, FlushWaiter::Checkpointer, record.end);
+        }
+        if !self.restartpoint(cx, senders, REQUESTED) {
+            cx.node.control.min_recovery = cx.node.control.replayed;
+        }
+        Ok(())
+    }
+
+    /// Begins one that spreads its writes.
+    pub fn begin(&mut self, cx: &mut Context, writer: &mut WalWriter, cause: &str) -> Outcome {
+        self.pages_written(cx, writer)?;
+        let pages = (cx.node.files.inserted - self.redo) / PAGE + 3;
+        let longest = cx.setting(Number::CheckpointTimeout) / 10 * 9;
+        self.mark_redo_point(cx, cause);
+        self.running = true;
+        let due = cx.now() + pages.saturating_mul(NAP).min(longest);
+        cx.arm(&mut self.written_timer, Alarm::CheckpointWritten, due);
+        Ok(())
+    }
+
+    fn mark_redo_point(&mut self, cx: &mut Context, cause: &str) {
+        self.redo = cx.node.files.inserted;
+        self.began = cx.now();
+        self.running = false;
+        self.cancel_timers();
+        cx.log(&format!("checkpoint starting: {cause}"));
+    }
+
+    pub fn cancel_timers(&mut self) {
+        self.due_timer.cancel();
+        self.written_timer.cancel();
+    }
+
+    pub fn pages_written(&mut self, cx: &mut Context, writer: &mut WalWriter) -> Outcome {
+        if !std::mem::take(&mut self.running) {
+            return Ok(());
+        }
+        let record = self.insert_record(cx, writer, bytes::CHECKPOINT);
+        writer.flush_for(cx, FlushWaiter::Checkpointer, record.end)
+    }
+
+    fn insert_record(&self, cx: &mut Context, writer: &mut WalWriter, size: u64) -> Record {
+        let record = writer::insert(cx, size, Content::Checkpoint { redo: self.redo });
+        cx.wal.add(cx.node.files.branch, Index::Checkpoints, record);
+        if cx.node.role == Role::Primary {
+            writer.schedule_running_xacts(cx);
+        }
+        record
+    }
+
+    /// Inserts a whole checkpoint that does not spread its writes. The caller has it flushed.
+    pub fn immediate(
+        &mut self,
+        cx: &mut Context,
+        writer: &mut WalWriter,
+        cause: &str,
+        size: u64,
+    ) -> Record {
+        self.mark_redo_point(cx, cause);
+        self.insert_record(cx, writer, size)
+    }
+
+    /// The checkpoint whose record ends at `end` is on disk.
+    pub fn complete(&mut self, cx: &mut Context, senders: &mut WalSenders, end: Lsn) {
+        if let Some(record) = cx.wal.last(Index::Checkpoints, cx.node.files.branch, end) {
+            cx.node.control.checkpoint = record;
+        }
+        self.remove_old_wal(cx, senders);
+        cx.log("checkpoint complete");
+    }
+}
+
+// Restartpoints, on a standby.
+impl Checkpointer {
+    /// A standby can only adopt a checkpoint record that it has replayed.
+    fn replayed_checkpoint(cx: &Context) -> Option<Record> {
+        let control = &cx.node.control;
+        let newest = cx.wal.last(Index::Checkpoints, cx.node.files.branch, control.replayed);
+        newest.filter(|record| record.end > control.checkpoint.end)
+    }
+
+    pub fn consider_restartpoint(&mut self, cx: &mut Context, senders: &mut WalSenders) {
+        match Self::replayed_checkpoint(cx) {
+            Some(_) if cx.node.control.replayed >= self.trigger(cx) => {
+                self.restartpoint(cx, senders, "wal");
+            }
+            Some(_) => self.schedule(cx),
+            None => {}
+        }
+    }
+
+    /// Mirrors CreateRestartPoint. Returns `false` if there is nothing new to adopt.
+    pub fn restartpoint(
+        &mut self,
+        cx: &mut Context,
+        senders: &mut WalSenders,
+        cause: &str,
+    ) -> bool {
+        let Some(record) = Self::replayed_checkpoint(cx) else { return false };
+        self.redo = record.redo();
+        self.began = cx.now();
+        cx.node.control.checkpoint = record;
+        cx.node.control.min_recovery = cx.node.control.replayed;
+        self.due_timer.cancel();
+        cx.log(&format!("restartpoint starting: {cause}"));
+        self.remove_old_wal(cx, senders);
+        cx.log("restartpoint complete");
+        true
+    }
+}
+
+// Retention.
+impl Checkpointer {
+    /// A standby without a slot holds nothing back, even if it is connected and synchronous.
+    ///
+    /// But bulk WAL appears here all at once, where real work would take its time and a healthy
+    /// standby would keep up. So for that long, removal waits for such a standby.
+    pub fn remove_old_wal(&mut self, cx: &mut Context, senders: &mut WalSenders) {
+        let now = cx.now();
+        let redo = cx.node.control.checkpoint.redo().segment_start();
+        let keeps_up = |sender: &WalSender| {
+            sender.state == SenderState::Streaming && cx.is_flowing(sender.connection)
+        };
+        let is_stuck = |slot: &Slot| {
+            senders.slot_user(&slot.name).is_none_or(|at| !keeps_up(&senders.list[at]))
+        };
+        let in_the_end = redo.min(cx.node.keep_from(is_stuck));
+        let mut healthy = senders.list.iter().filter(|sender| keeps_up(sender));
+        if now < self.bulk_until && healthy.any(|sender| sender.reported[Mode::Flush] < in_the_end)
+        {
+            cx.node.shared.as_good_as_removed = in_the_end;
+            let due = self.bulk_until.min(now + NAP + (self.bulk_until - now) / 16);
+            return cx.arm(&mut self.removal_timer, Alarm::Removal, due);
+        }
+        cx.node.shared.as_good_as_removed = Lsn::INVALID;
+        invalidate_slots_before(cx, senders, redo.min(cx.node.keep_from(|_| true)));
+        let cut = redo.min(cx.node.keep_from(|_| true));
+        if cut > cx.node.files.retained {
+            cx.node.files.retained = cut;
+            let newest_gone = cx.wal.timeline(cx.node.files.branch, cut).segment_file(cut.back(1));
+            let fact = facts::REMOVED.at(cx.id).position(cut).text(newest_gone);
+            cx.emit(fact.shown_if(!self.filling && !cx.node.shared.in_recovery));
+        }
+    }
+
+    pub fn allow_senders_time_for(&mut self, now: Time, bytes: u64) {
+        self.bulk_until = self.bulk_until.max(now + NAP) + transfer_time(bytes, FILL_RATE);
+    }
+}
+
+/// Mirrors InvalidateObsoleteReplicationSlots. There is no way back for such a slot.
+fn invalidate_slots_before(cx: &mut Context, senders: &mut WalSenders, cut: Lsn) {
+    for at in 0..cx.node.slots.list.len() {
+        let slot = &mut cx.node.slots.list[at];
+        let Some(lsn) = slot.restart_lsn.take_if(|lsn| *lsn < cut) else { continue };
+        let name = slot.name.clone();
+        senders.evict_from_slot(cx, &name);
+        let line = format!("invalidating obsolete replication slot \"{name}\"");
+        cx.log(&line);
+        cx.emit(facts::SLOT_LOST.at(cx.id).position(lsn).text(line).shown());
+    }
+}
+
+/// Mirrors SyncRepUpdateSyncStandbysDefined. Draining and clearing the bit are one step, so that a
+/// backend with the old setting cannot join a queue that nobody will ever wake.
+pub fn update_sync_standbys_defined(cx: &mut Context, procs: &mut Procs) {
+    if cx.node.checkpointer_held {
+        return;
+    }
+    let defined = cx.node.settings.standby_names.is_some();
+    if !defined {
+        let cause = cx.sim.trace.cause();
+        for mode in Mode::ALL {
+            cx.sim.trace.resume(cause);
+            procs.wake_queue(cx, mode, Lsn::MAX, None);
+        }
+    }
+    procs.syncrep.init = true;
+    procs.syncrep.defined = defined;
+}

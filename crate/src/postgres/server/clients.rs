@@ -1,0 +1,93 @@
+//! The named clients, outside any server.
+
+use std::rc::Rc;
+
+use rpds::{RedBlackTreeMap, Vector};
+
+use crate::kernel::{ClientId, CommitNumber, NodeId, Time};
+use crate::model::{Answer, Testimony};
+use crate::postgres::op::HoldPoint;
+use crate::postgres::settings::Level;
+use crate::postgres::syncrep::{BackendId, Exit};
+use crate::scenario::Bytes;
+use crate::view::Workings;
+
+#[derive(Clone)]
+pub struct Client {
+    pub name: Rc<str>,
+    pub node: NodeId,
+    /// Its own `SET`s.
+    pub synchronous_commit: Option<Level>,
+    pub statement_timeout: Option<Time>,
+    pub hold: Option<HoldPoint>,
+    pub last: LastStatement,
+    /// The key and the value of its last read.
+    pub read: Option<(Bytes, Option<Bytes>)>,
+}
+
+#[derive(Clone)]
+pub struct LastStatement {
+    pub verb: &'static str,
+    /// While it runs.
+    pub backend: Option<BackendId>,
+    /// Once it has ended.
+    pub status: &'static str,
+    pub message: Option<Rc<str>>,
+    pub commit: Option<CommitNumber>,
+    pub exit: Option<Exit>,
+    pub began: Time,
+    pub ended: Option<Time>,
+}
+
+impl LastStatement {
+    pub fn new(verb: &'static str, began: Time) -> Self {
+        Self {
+            verb,
+            backend: None,
+            status: "idle",
+            message: None,
+            commit: None,
+            exit: None,
+            began,
+            ended: None,
+        }
+    }
+
+    /// Records what the client has heard.
+    pub fn end(&mut self, now: Time, answer: Answer, message: &str) {
+        self.status = if answer == Answer::Nothing { "disconnected" } else { answer.word() };
+        self.message = (!message.is_empty()).then(|| message.replace("\nDETAIL:  ", " ").into());
+        self.backend = None;
+        self.ended = Some(now);
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Clients {
+    pub list: Vector<Client>,
+    by_name: RedBlackTreeMap<Bytes, u32>,
+    pub testimony: Vec<Testimony>,
+    /// Empty but while a stretch is being recorded.
+    pub workings: Workings,
+}
+
+impl Clients {
+    pub fn find(&self, name: &str) -> Option<ClientId> {
+        self.by_name.get(name.as_bytes()).map(|id| *id as ClientId)
+    }
+
+    pub fn add(&mut self, name: Rc<str>, node: NodeId) -> ClientId {
+        let id = self.list.len();
+        self.by_name.insert_mut(name.as_bytes().into(), id as u32);
+        self.list.push_back_mut(Client {
+            name,
+            node,
+            synchronous_commit: None,
+            statement_timeout: None,
+            hold: None,
+            last: LastStatement::new("", 0),
+            read: None,
+        });
+        id
+    }
+}

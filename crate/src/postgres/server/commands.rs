@@ -1,0 +1,221 @@
+//! What clients and operators ask of a server. Each command is checked before it changes anything.
+
+use std::rc::Rc;
+
+use super::checkpointer::{REQUESTED, update_sync_standbys_defined};
+use super::postmaster::Postmaster;
+use super::processes::Processes;
+use super::procs::Interrupt;
+use super::slots::Slot;
+use super::writer;
+use crate::kernel::{ClientId, NodeId};
+use crate::postgres::facts;
+use crate::postgres::syncrep::BackendId;
+use crate::postgres::wal::{Action, Content, Index, PAGE, Record, bytes};
+use crate::scenario::Bytes;
+use crate::view::Role;
+
+// Sessions.
+impl Postmaster<'_> {
+    pub fn read(&mut self, client: ClientId, key: &Bytes) {
+        self.processes.backends.read(&mut self.cx, client, key);
+    }
+
+    pub fn write(&mut self, client: ClientId, action: Action, key: Bytes, value: Bytes) {
+        self.supervise(|Self { cx, processes }| {
+            let Processes { backends, writer, checkpointer, .. } = processes;
+            let id = backends.begin(cx, client, action, key, value);
+            id.map_or(Ok(()), |id| backends.run(cx, writer, checkpointer, id))
+        });
+    }
+
+    pub fn interrupt(&mut self, id: BackendId, interrupt: Interrupt) {
+        self.supervise(|Self { cx, processes }| {
+            processes.backends.interrupt(cx, id, interrupt);
+            Ok(())
+        });
+    }
+
+    /// The backend's client is held elsewhere now, or not at all.
+    pub fn unpark(&mut self, id: BackendId) {
+        self.supervise(|Self { cx, processes }| {
+            processes.backends.unpark(cx, id);
+            Ok(())
+        });
+    }
+
+    /// The backend's client has closed its connection.
+    pub fn detach(&mut self, id: BackendId) {
+        self.supervise(|Self { cx, processes }| {
+            processes.backends.detach(cx, id);
+            Ok(())
+        });
+    }
+
+    pub fn check_is_writable(&self) -> Result<(), String> {
+        match self.cx.node.role {
+            Role::Standby => Err("cannot execute INSERT in a read-only transaction".into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn set_load(&mut self, sessions: usize, rate: Option<u64>) {
+        let word = if sessions > 0 { "on" } else { "off" };
+        self.cx.emit(facts::LOAD.at(self.cx.id).word(word).text(sessions.to_string()).shown());
+        self.processes.backends.load.set(&mut self.cx, sessions, rate);
+    }
+
+    /// Writes and flushes `size` bytes, with the checkpoints that would have run on the way.
+    pub fn fill(&mut self, size: u64) {
+        let end = self.cx.node.files.inserted + size.next_multiple_of(8);
+        self.processes.checkpointer.allow_senders_time_for(self.cx.now(), size);
+        self.processes.checkpointer.filling = true;
+        self.supervise(|this| {
+            while this.cx.node.files.inserted < end {
+                let cx = &mut this.cx;
+                let Processes { writer, checkpointer, .. } = this.processes;
+                let to = end.min(checkpointer.trigger(cx)).min(cx.room_ends());
+                if to > cx.node.files.inserted {
+                    let record = writer::extend(cx, to, Content::Bulk);
+                    cx.wal.add_bulk(cx.node.files.branch, record);
+                }
+                if let Err(full) = cx.need_room(to + bytes::CHECKPOINT + PAGE) {
+                    this.flush_at_once()?;
+                    return Err(full);
+                }
+                checkpointer.begin_if_wal_has_grown(cx, writer)?;
+                this.flush_at_once()?;
+            }
+            this.processes.checkpointer.filling = false;
+            this.processes.checkpointer.note_activity(&mut this.cx, &mut this.processes.writer);
+            Ok(())
+        });
+    }
+}
+
+// Recovery.
+impl Postmaster<'_> {
+    pub fn promote(&mut self) -> Result<(), String> {
+        if self.cx.node.role != Role::Standby {
+            return Err("cannot promote server; server is not in standby mode".into());
+        }
+        if !self.processes.recovery.promoting {
+            self.supervise(|Self { cx, processes }| {
+                let (recovery, mut peers) = processes.startup();
+                recovery.promote(cx, &mut peers)
+            });
+        }
+        Ok(())
+    }
+
+    /// `pg_wal_replay_pause` and `pg_wal_replay_resume`.
+    pub fn set_replay_paused(&mut self, paused: bool) -> Result<(), String> {
+        if self.cx.node.role != Role::Standby {
+            return Err("recovery is not in progress".into());
+        }
+        if self.processes.recovery.promoting {
+            return Err("standby promotion is ongoing".into());
+        }
+        self.supervise(|Self { cx, processes }| {
+            let (recovery, mut peers) = processes.startup();
+            match (cx.node.shared.replay_paused, paused) {
+                (false, true) => recovery.pause(cx),
+                (true, false) => recovery.resume(cx, &mut peers)?,
+                _ => {}
+            }
+            Ok(())
+        });
+        Ok(())
+    }
+
+    /// Sets `primary_conninfo`, and reloads.
+    pub fn follow(&mut self, upstream: NodeId, host_name: &str) {
+        self.cx.node.upstream = Some(upstream);
+        self.cx.node.notice = None;
+        self.processes.stream.failures = 0;
+        self.cx.emit(facts::FOLLOW.at(self.cx.id).peer(upstream).shown());
+        self.reload(self.cx.node.settings.clone(), "primary_conninfo", host_name);
+    }
+}
+
+// Checkpoints and slots.
+impl Postmaster<'_> {
+    pub fn checkpoint(&mut self) -> Result<(), String> {
+        if self.cx.node.checkpointer_held {
+            return Err("this would hang: the checkpointer is held".into());
+        }
+        self.supervise(|Self { cx, processes }| {
+            processes.checkpointer.on_request(cx, &mut processes.writer, &mut processes.senders)
+        });
+        Ok(())
+    }
+
+    pub fn hold_checkpointer(&mut self, held: bool) {
+        let cx = &mut self.cx;
+        if std::mem::replace(&mut cx.node.checkpointer_held, held) != held {
+            cx.emit(if held { &facts::HOLD } else { &facts::UNHOLD }.at(cx.id).shown());
+            if cx.node.role != Role::Down {
+                update_sync_standbys_defined(cx, &mut self.processes.backends.procs);
+            }
+        }
+    }
+
+    pub fn create_slot(&mut self, name: &Rc<str>) -> Result<(), String> {
+        let cx = &mut self.cx;
+        cx.node.slots.check_can_be_made(name)?;
+        let redo = cx.node.control.checkpoint.redo().max(self.processes.checkpointer.redo);
+        cx.node.slots.list.push(Slot { name: name.clone(), restart_lsn: Some(redo) });
+        cx.emit(facts::SLOT.at(cx.id).word("create").text(name.clone()).shown());
+        Ok(())
+    }
+
+    pub fn drop_slot(&mut self, name: &Rc<str>) -> Result<(), String> {
+        let cx = &mut self.cx;
+        self.processes.senders.idle_slot(cx, name)?;
+        cx.node.slots.list.retain(|slot| slot.name != *name);
+        cx.emit(facts::SLOT.at(cx.id).word("drop").text(name.clone()).shown());
+        Ok(())
+    }
+
+    /// Whether a standby could start to stream from the slot now.
+    pub fn is_slot_usable(&self, name: &str) -> bool {
+        self.processes.senders.check_slot_is_usable(&self.cx, name).is_ok()
+    }
+}
+
+// Base backups, and the set-up.
+impl Postmaster<'_> {
+    pub fn check_can_serve_backup(&self) -> Result<(), String> {
+        self.processes.senders.free_place(&self.cx).map(drop)
+    }
+
+    /// On a primary: a new segment, a checkpoint, and a new segment again. With `drawn`, they get
+    /// a cell in the log grid.
+    pub fn write_backup_records(&mut self, drawn: bool) {
+        let cx = &mut self.cx;
+        let Processes { writer, checkpointer, .. } = self.processes;
+        let start = cx.node.files.inserted;
+        writer::extend(cx, start.segment_end(), Content::Backup);
+        let checkpoint = checkpointer.immediate(cx, writer, REQUESTED, bytes::CHECKPOINT);
+        let last = writer::extend(cx, checkpoint.end.segment_end(), Content::Backup);
+        if drawn {
+            cx.wal.add(cx.node.files.branch, Index::Cells, Record { start, ..last });
+        }
+        cx.node.control.checkpoint = checkpoint;
+        checkpointer.allow_senders_time_for(cx.now(), last.end - start);
+        self.supervise(Self::flush_at_once);
+    }
+
+    /// Writes the last WAL of the set-up: a record with `parameters`, and a checkpoint.
+    pub fn write_setup_records(&mut self, parameters: Content) -> (Record, Record) {
+        let Processes { writer, checkpointer, .. } = self.processes;
+        let parameters = writer::insert(&mut self.cx, bytes::PARAMETER_CHANGE, parameters);
+        (parameters, checkpointer.immediate(&mut self.cx, writer, REQUESTED, bytes::CHECKPOINT))
+    }
+
+    /// Leaves behind the WAL and the log lines of the set-up.
+    pub fn forget_setup(&mut self) {
+        self.processes.checkpointer.remove_old_wal(&mut self.cx, &mut self.processes.senders);
+        self.cx.node.log = Default::default();
+    }
+}

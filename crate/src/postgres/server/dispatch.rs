@@ -1,0 +1,134 @@
+//! Hands each event to the process that it is for, and passes on what that process has to tell the
+//! ones above it.
+
+use super::context::Outcome;
+use super::postmaster::Postmaster;
+use super::processes::Processes;
+use super::writer::FlushWaiter;
+use crate::kernel::NodeId;
+use crate::postgres::event::{Alarm, Wakeup};
+use crate::postgres::facts;
+use crate::postgres::world::ConnectionId;
+
+impl Postmaster<'_> {
+    pub fn on_wakeup(&mut self, wakeup: Wakeup) {
+        self.supervise(|this| {
+            let cx = &mut this.cx;
+            let Processes { backends, writer, checkpointer, .. } = this.processes;
+            match wakeup {
+                Wakeup::Latch(id) => backends.run(cx, writer, checkpointer, id)?,
+                Wakeup::StatementTimeout(id) => backends.statement_timed_out(cx, id),
+                Wakeup::LoadTurn => backends.load_turn(cx, writer, checkpointer)?,
+                Wakeup::Alarm(alarm) if this.processes.timer(alarm).fires(cx.now()) => {
+                    this.ring(alarm)?
+                }
+                Wakeup::Alarm(_) => {}
+            }
+            Ok(())
+        });
+    }
+
+    fn ring(&mut self, alarm: Alarm) -> Outcome {
+        let cx = &mut self.cx;
+        let (recovery, mut peers) = self.processes.startup();
+        match alarm {
+            Alarm::Synced => self.synced()?,
+            Alarm::WalWriter => peers.writer.round(cx)?,
+            Alarm::RunningXacts => peers.writer.log_running_xacts(cx),
+            Alarm::Senders => peers.senders.check_timeouts(cx),
+            Alarm::Receiver if peers.stream.check_timeouts(cx, peers.writer) => self.replay()?,
+            Alarm::Receiver => {}
+            Alarm::Replayed => recovery.replayed(cx, &mut peers)?,
+            Alarm::ApplyDelay => self.replay()?,
+            Alarm::Retry => recovery.source.request_stream(cx, peers.stream),
+            Alarm::CheckpointDue => {
+                peers.checkpointer.on_schedule(cx, peers.writer, peers.senders)?
+            }
+            Alarm::CheckpointWritten => peers.checkpointer.pages_written(cx, peers.writer)?,
+            Alarm::Removal => peers.checkpointer.remove_old_wal(cx, peers.senders),
+        }
+        Ok(())
+    }
+
+    /// Something has arrived from a standby, or from a server that wants to be one.
+    pub fn on_call(&mut self, connection: ConnectionId, standby: NodeId) {
+        self.supervise(|Self { cx, processes }| {
+            processes.senders.serve(cx, connection, standby, &mut processes.backends.procs);
+            Ok(())
+        });
+    }
+
+    /// Something has arrived from the upstream.
+    pub fn on_stream(&mut self) {
+        self.supervise(Self::receive);
+    }
+
+    /// A socket that was full takes more.
+    pub fn on_room(&mut self) {
+        self.supervise(|Self { cx, processes }| {
+            processes.senders.wake(cx);
+            Ok(())
+        });
+    }
+
+    /// The host's disk works again.
+    pub fn on_unstall(&mut self) {
+        if self.cx.node.starting {
+            return self.start();
+        }
+        self.supervise(|Self { cx, processes }| {
+            let (recovery, mut peers) = processes.startup();
+            peers.writer.unstall(cx);
+            recovery.unstall(cx, &mut peers)
+        });
+    }
+
+    fn receive(&mut self) -> Outcome {
+        let Processes { stream, writer, checkpointer, .. } = self.processes;
+        if stream.receive(&mut self.cx, writer, checkpointer) { self.replay() } else { Ok(()) }
+    }
+
+    /// For what the format says takes no time, such as a backup. The disk must not be stalled.
+    pub(super) fn flush_at_once(&mut self) -> Outcome {
+        self.processes.writer.sync_timer.cancel();
+        self.cx.node.files.written = self.cx.node.files.inserted;
+        self.synced()
+    }
+
+    fn synced(&mut self) -> Outcome {
+        match self.processes.writer.end_sync(&mut self.cx) {
+            false => Ok(()),
+            true if self.cx.node.shared.in_recovery => self.standby_flushed(),
+            true => self.primary_flushed(),
+        }
+    }
+
+    fn primary_flushed(&mut self) -> Outcome {
+        let flushed = self.cx.node.files.flushed;
+        let cause = self.cx.sim.emit(facts::FLUSHED.at(self.cx.id).position(flushed));
+        self.processes.senders.wake(&mut self.cx);
+        while self.processes.writer.has_waiters() {
+            let cx = &mut self.cx;
+            let Processes { backends, writer, checkpointer, senders, .. } = self.processes;
+            cx.sim.trace.resume(cause);
+            match writer.release(cx, flushed)? {
+                Some((_, FlushWaiter::Backend(id))) => backends.flushed(cx, id),
+                Some((end, FlushWaiter::Checkpointer)) => checkpointer.complete(cx, senders, end),
+                None => break,
+            }
+            self.advance_shutdown()?;
+        }
+        Ok(())
+    }
+
+    fn standby_flushed(&mut self) -> Outcome {
+        self.processes.stream.flushed(&mut self.cx, &self.processes.writer);
+        let cause = self.cx.sim.trace.cause();
+        self.processes.senders.wake(&mut self.cx);
+        self.cx.sim.trace.resume(cause);
+        self.replay()?;
+        self.cx.sim.trace.resume(cause);
+        self.processes.stream.reply_if_due(&mut self.cx, &self.processes.writer);
+        if self.processes.stream.receiver.is_some() { self.receive() } else { Ok(()) }
+    }
+}

@@ -1,0 +1,46 @@
+//! A node's server log.
+
+use std::rc::Rc;
+
+use rpds::Vector;
+
+use crate::kernel::Time;
+
+/// A line that repeats one of the last so many is counted and not added, so that a standby that
+/// retries for a simulated year takes no memory for it.
+const RECENT: usize = 10;
+
+#[derive(Clone)]
+pub struct LogLine {
+    /// When it was last written.
+    pub time: Time,
+    pub severity: &'static str,
+    pub text: Rc<str>,
+    pub repeats: u64,
+}
+
+#[derive(Clone, Default)]
+pub struct ServerLog {
+    pub lines: Vector<LogLine>,
+}
+
+impl ServerLog {
+    pub fn write(&mut self, time: Time, severity: &'static str, text: &str) {
+        let mut recent = (0..self.lines.len()).rev().take(RECENT);
+        let is_same = |line: &LogLine| line.severity == severity && &*line.text == text;
+        match recent.find(|at| is_same(&self.lines[*at])) {
+            Some(at) => {
+                let line = &mut self.lines[at];
+                line.time = time;
+                line.repeats += 1;
+            }
+            None => {
+                self.lines.push_back_mut(LogLine { time, severity, text: text.into(), repeats: 0 })
+            }
+        }
+    }
+
+    pub fn text(&self) -> String {
+        self.lines.iter().flat_map(|line| [line.severity, ":  ", &line.text, "\n"]).collect()
+    }
+}

@@ -1,0 +1,223 @@
+//! What a server has that is no one process's: its configuration, its files and its shared memory.
+
+use std::rc::Rc;
+
+use super::load_stats::LoadStats;
+use super::log::ServerLog;
+use super::slots::{Slot, Slots};
+use crate::kernel::{NodeId, Time};
+use crate::postgres::settings::Settings;
+use crate::postgres::wal::{Lsn, Record, WalFiles};
+use crate::postgres::world::Disk;
+use crate::view::Role;
+
+#[derive(Clone)]
+pub struct Node {
+    // Its configuration.
+    pub application_name: Rc<str>,
+    pub settings: Settings,
+    /// `primary_conninfo`. With one, it starts as a standby.
+    pub upstream: Option<NodeId>,
+
+    // Its data directory.
+    pub files: WalFiles,
+    pub control: Control,
+    pub slots: Slots,
+    pub log: ServerLog,
+
+    // How it runs.
+    pub role: Role,
+    pub shared: SharedMemory,
+    /// Counts its stops, so that the events of dead processes are known.
+    pub life: u32,
+    /// Whether `start` waits for a stalled disk.
+    pub starting: bool,
+    pub checkpointer_held: bool,
+
+    // For the stage.
+    /// How and when it last went down.
+    pub outage: (&'static str, Time),
+    /// The server's own words for why it is stuck.
+    pub notice: Option<Rc<str>>,
+    pub load_stats: LoadStats,
+}
+
+/// How far the data files have come, and how the server left them: `pg_control`, roughly.
+#[derive(Clone)]
+pub struct Control {
+    /// Not used by a primary.
+    pub replayed: Lsn,
+    /// The last completed checkpoint or restartpoint.
+    pub checkpoint: Record,
+    /// A standby that starts replays up to here before it takes reads.
+    pub min_recovery: Lsn,
+    /// Whether the last to run here was a primary, and whether it shut down.
+    pub was_primary: bool,
+    pub clean: bool,
+    /// Whether it came from a backup or a rewind and has not run since. To `pg_control` that is no
+    /// clean shutdown either.
+    pub copied: bool,
+    /// Whether `standby.signal` is there. After `follow`, a stopped primary gets it at its start.
+    pub standby_signal: bool,
+}
+
+/// What several processes read. It is gone when the server stops.
+#[derive(Clone, Default)]
+pub struct SharedMemory {
+    pub in_recovery: bool,
+    pub replay_paused: bool,
+    /// As it was at the start.
+    pub max_wal_senders: u64,
+    /// WAL before this would be gone had bulk WAL taken its time; see `remove_old_wal`.
+    pub as_good_as_removed: Lsn,
+    /// Whether a fast shutdown has begun its checkpoint.
+    pub last_checkpoint_begun: bool,
+}
+
+/// How a server goes down.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Death {
+    Stopped,
+    Crashed,
+    Killed,
+    Powerloss,
+    DiskFull,
+    Failed,
+}
+
+impl Death {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Stopped => "stopped",
+            Self::Crashed => "crashed",
+            Self::Killed => "killed",
+            Self::Powerloss => "powerloss",
+            Self::DiskFull => "disk_full",
+            Self::Failed => "failed",
+        }
+    }
+
+    /// The last words that its sessions hear.
+    pub fn warning(self) -> &'static str {
+        match self {
+            Self::Crashed => "terminating connection due to immediate shutdown command",
+            Self::DiskFull | Self::Failed => {
+                "terminating connection because of crash of another server process"
+            }
+            Self::Stopped | Self::Killed | Self::Powerloss => "",
+        }
+    }
+}
+
+impl Control {
+    /// That of a primary which has shut down with `checkpoint`.
+    pub fn shut_down(checkpoint: Record) -> Self {
+        Self {
+            replayed: Lsn::INVALID,
+            checkpoint,
+            min_recovery: Lsn::INVALID,
+            was_primary: true,
+            clean: true,
+            copied: false,
+            standby_signal: false,
+        }
+    }
+
+    /// What a backup or a rewind leaves: a standby's, which recovers from `checkpoint` to `end`.
+    pub fn copied(checkpoint: Record, end: Lsn) -> Self {
+        Self {
+            replayed: end,
+            checkpoint,
+            min_recovery: end,
+            was_primary: false,
+            clean: true,
+            copied: true,
+            standby_signal: true,
+        }
+    }
+}
+
+impl Node {
+    pub fn new(name: &str, settings: Settings, files: WalFiles, control: Control) -> Self {
+        Self {
+            application_name: clean_application_name(name),
+            settings,
+            upstream: None,
+            files,
+            control,
+            slots: Slots::default(),
+            log: ServerLog::default(),
+            role: Role::Down,
+            shared: SharedMemory::default(),
+            life: 0,
+            starting: false,
+            checkpointer_held: false,
+            outage: (Death::Stopped.word(), 0),
+            notice: None,
+            load_stats: LoadStats::default(),
+        }
+    }
+
+    /// Puts a copy of another server's data in place of its own. Slots are not copied.
+    pub fn replace_data(&mut self, files: WalFiles, control: Control) {
+        self.files = files;
+        self.control = control;
+        self.slots = Slots::default();
+    }
+
+    /// Whether it has a postmaster.
+    pub fn is_running(&self) -> bool {
+        self.role != Role::Down || self.starting
+    }
+
+    pub fn takes_connections(&self) -> bool {
+        matches!(self.role, Role::Primary | Role::Standby)
+    }
+
+    /// What a postmaster that listens, but takes no connection, says to one.
+    pub fn turns_away(&self) -> Option<&'static str> {
+        match self.role {
+            Role::Stopping => Some("the database system is shutting down"),
+            _ => self.starting.then_some("the database system is starting up"),
+        }
+    }
+
+    /// The end of what readers can see, but for commits that still hold their locks.
+    pub fn applied(&self) -> Lsn {
+        if self.control.was_primary { self.files.inserted } else { self.control.replayed }
+    }
+
+    /// The start of the oldest segment that takes room.
+    pub fn oldest_segment(&self) -> Lsn {
+        self.files.retained.max(self.shared.as_good_as_removed)
+    }
+
+    /// The bytes in `pg_wal`.
+    pub fn wal_size(&self) -> u64 {
+        self.files.inserted.segment_end().past(self.oldest_segment())
+    }
+
+    /// The position past which `disk` has no room for WAL.
+    pub fn room_ends(&self, disk: &Disk) -> Lsn {
+        disk.capacity
+            .map_or(Lsn::MAX, |capacity| (self.oldest_segment() + capacity).segment_start())
+    }
+
+    pub fn keep_from(&self, counts: impl Fn(&Slot) -> bool) -> Lsn {
+        self.slots.keep_from(&self.settings, self.files.inserted, counts)
+    }
+
+    pub fn wal_status(&self, slot: &Slot) -> &'static str {
+        self.slots.wal_status(slot, &self.settings, self.files.inserted)
+    }
+}
+
+/// As the upstream sees it: cut to 63 bytes, with all but printable ASCII escaped.
+pub fn clean_application_name(name: &str) -> Rc<str> {
+    let whole = (0..=name.len().min(63)).rfind(|at| name.is_char_boundary(*at)).unwrap_or(0);
+    let escape = |byte: u8| match byte {
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\x{byte:02x}"),
+    };
+    name[..whole].bytes().map(escape).collect::<String>().into()
+}

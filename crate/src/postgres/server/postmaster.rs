@@ -1,0 +1,275 @@
+//! The postmaster: it starts, reloads and stops the server, and takes it down when a process fails.
+
+use super::checkpointer::update_sync_standbys_defined;
+use super::clients::Clients;
+use super::context::{Context, Outcome};
+use super::node::{Death, SharedMemory};
+use super::processes::{Processes, Server};
+use super::recovery::{self, Recovery};
+use super::writer::FlushWaiter;
+use crate::kernel::{NodeId, Sim};
+use crate::postgres::event::{Event, World};
+use crate::postgres::facts;
+use crate::postgres::settings::{Number, Settings};
+use crate::postgres::wal::{Index, SEGMENT, Wal, bytes};
+use crate::postgres::world::Side;
+use crate::view::Role;
+
+/// The only way to change a server. It is borrowed for one statement or one event.
+pub struct Postmaster<'a> {
+    pub(super) cx: Context<'a>,
+    pub(super) processes: &'a mut Processes,
+}
+
+impl<'a> Postmaster<'a> {
+    pub fn new(
+        id: NodeId,
+        server: &'a mut Server,
+        sim: &'a mut Sim<Event>,
+        wal: &'a mut Wal,
+        clients: &'a mut Clients,
+        world: &'a mut World,
+    ) -> Self {
+        let cx = Context::new(id, &mut server.node, sim, wal, clients, world);
+        Self { cx, processes: &mut server.processes }
+    }
+
+    /// Lets processes run. Then it takes the server down if one has failed, and otherwise takes a
+    /// shutdown as far as it can go. Mirrors PostmasterStateMachine.
+    pub(super) fn supervise(&mut self, work: impl FnOnce(&mut Self) -> Outcome) {
+        if let Err(fatal) = work(self).and_then(|()| self.advance_shutdown()) {
+            self.cx.report(fatal.severity, &fatal.text);
+            self.die(fatal.death);
+            self.cx.node.notice = fatal.text.lines().next().map(Into::into);
+        }
+    }
+
+    /// Wakes the startup process.
+    pub(super) fn replay(&mut self) -> Outcome {
+        let (recovery, mut peers) = self.processes.startup();
+        recovery.replay(&mut self.cx, &mut peers)
+    }
+}
+
+// Starting.
+impl Postmaster<'_> {
+    /// A start that fails is no refusal: the server logs why and stays down.
+    pub fn start(&mut self) {
+        let cx = &mut self.cx;
+        cx.node.control.standby_signal |= cx.node.upstream.is_some();
+        // Recovery after a crash begins by syncing what survived.
+        cx.node.starting = cx.disk().stalled && (cx.node.control.copied || !cx.node.control.clean);
+        if cx.node.starting {
+            return cx.emit(facts::START.at(cx.id).word("stalled").shown());
+        }
+        cx.node.notice = None;
+        let word = if cx.node.control.clean { "clean" } else { "recovery" };
+        if let Err(error) = self.start_up() {
+            return self.fail_to_start(&error);
+        }
+        let cx = &mut self.cx;
+        cx.node.control.clean = false;
+        cx.node.control.copied = false;
+        cx.emit(facts::START.at(cx.id).word(word).shown());
+        update_sync_standbys_defined(cx, &mut self.processes.backends.procs);
+        self.supervise(Self::replay);
+    }
+
+    fn start_up(&mut self) -> Result<(), String> {
+        let cx = &mut self.cx;
+        if cx.setting(Number::MaxWalSize) < 2 * SEGMENT {
+            return Err("\"max_wal_size\" must be at least twice \"wal_segment_size\"".into());
+        }
+        let max_wal_senders = cx.setting(Number::MaxWalSenders);
+        cx.node.shared = SharedMemory { max_wal_senders, ..SharedMemory::default() };
+        *self.processes = Processes::new(cx);
+        cx.log(match (cx.node.control.clean, cx.node.control.was_primary) {
+            (true, _) => "database system was shut down",
+            (false, false) => "database system was interrupted while in recovery",
+            (false, true) => {
+                "database system was not properly shut down; automatic recovery in progress"
+            }
+        });
+        let Processes { recovery, writer, checkpointer, senders, .. } = self.processes;
+        if cx.node.upstream.is_some() {
+            *recovery = Recovery::enter(cx)?;
+            return Ok(());
+        }
+        if !cx.node.control.clean {
+            recovery::recover_from_crash(cx, writer, checkpointer, senders)?;
+        }
+        recovery::open_for_writes(cx, writer, senders);
+        Ok(())
+    }
+
+    fn fail_to_start(&mut self, error: &str) {
+        self.clear_memory();
+        let cx = &mut self.cx;
+        let words = error.lines().next().unwrap_or_default();
+        cx.report("FATAL", error);
+        cx.node.outage = (Death::Failed.word(), cx.now());
+        cx.node.notice = Some(words.into());
+        cx.emit(facts::START_FAILED.at(cx.id).text(words).shown());
+    }
+
+    fn clear_memory(&mut self) -> Processes {
+        self.cx.node.shared = SharedMemory::default();
+        std::mem::take(self.processes)
+    }
+
+    /// `postgres --single` on a stopped server, which recovers it from a crash and shuts it down.
+    pub fn run_single_user(&mut self) -> Result<(), String> {
+        let control = &self.cx.node.control;
+        if control.standby_signal {
+            return Err("postgres single-user mode in target cluster failed: \
+                        standby mode is not supported by single-user servers"
+                .into());
+        }
+        let Processes { writer, checkpointer, senders, .. } = self.processes;
+        recovery::recover_from_crash(&mut self.cx, writer, checkpointer, senders)?;
+        self.clear_memory();
+        self.cx.node.control.clean = true;
+        self.cx.node.life += 1;
+        Ok(())
+    }
+
+    /// `ALTER SYSTEM SET` has made `settings`; a running server reloads them.
+    pub fn reload(&mut self, settings: Settings, name: &str, value: &str) {
+        let cx = &mut self.cx;
+        let changed = cx.node.settings.show(name) != settings.show(name);
+        cx.node.settings = settings;
+        cx.wal.longest_delay = cx.wal.longest_delay.max(cx.setting(Number::ApplyDelay));
+        if !cx.node.takes_connections() {
+            return;
+        }
+        cx.log("received SIGHUP, reloading configuration files");
+        if changed && matches!(name, "max_wal_senders" | "recovery_target_timeline") {
+            cx.log(&format!(
+                "parameter \"{name}\" cannot be changed without restarting the server"
+            ));
+        } else if changed {
+            cx.log(&format!("parameter \"{name}\" changed to \"{value}\""));
+        }
+        let Processes { backends, stream, writer, checkpointer, senders, .. } = self.processes;
+        checkpointer.reload(cx);
+        senders.reload(cx);
+        stream.reload(cx, writer);
+        update_sync_standbys_defined(cx, &mut backends.procs);
+        writer.reload(cx);
+        self.supervise(|Self { cx, processes }| {
+            let (recovery, mut peers) = processes.startup();
+            recovery.reload(cx, &mut peers)
+        });
+    }
+}
+
+// Stopping.
+impl Postmaster<'_> {
+    /// `pg_ctl stop -m fast`.
+    pub fn stop(&mut self) {
+        if !self.cx.node.takes_connections() {
+            return;
+        }
+        self.supervise(|Self { cx, processes }| {
+            cx.log("received fast shutdown request");
+            cx.emit(facts::STOP.at(cx.id).shown());
+            processes.backends.terminate_all(cx);
+            cx.node.role = Role::Stopping;
+            processes.recovery.stop();
+            processes.stream.stop(cx, &processes.writer);
+            processes.writer.running_xacts_timer.cancel();
+            processes.checkpointer.cancel_timers();
+            Ok(())
+        });
+    }
+
+    /// Once the sessions have ended comes the last checkpoint, and once the walsenders have sent
+    /// it the server is down.
+    #[inline]
+    pub(super) fn advance_shutdown(&mut self) -> Outcome {
+        if self.cx.node.role != Role::Stopping {
+            return Ok(());
+        }
+        let Processes { backends, recovery, writer, .. } = &self.processes;
+        let shared = &self.cx.node.shared;
+        let syncing = shared.in_recovery && (writer.is_syncing() || recovery.has_selected);
+        if !shared.last_checkpoint_begun && !syncing && backends.procs.is_empty() {
+            self.begin_last_checkpoint()?;
+        }
+        let node = &mut *self.cx.node;
+        let checkpointed =
+            node.shared.in_recovery || node.control.checkpoint.end == node.files.inserted;
+        if node.shared.last_checkpoint_begun
+            && checkpointed
+            && self.processes.senders.list.is_empty()
+        {
+            node.control.clean = true;
+            self.cx.log("database system is shut down");
+            self.die(Death::Stopped);
+        }
+        Ok(())
+    }
+
+    fn begin_last_checkpoint(&mut self) -> Outcome {
+        let cx = &mut self.cx;
+        let Processes { writer, checkpointer, senders, .. } = self.processes;
+        let cause = "shutdown immediate";
+        senders.begin_stopping(cx);
+        cx.log("shutting down");
+        cx.node.shared.last_checkpoint_begun = true;
+        if cx.node.shared.in_recovery {
+            checkpointer.restartpoint(cx, senders, cause);
+            cx.node.control.min_recovery = cx.node.control.replayed;
+            senders.wake(cx);
+            return Ok(());
+        }
+        let record = checkpointer.immediate(cx, writer, cause, bytes::SHUTDOWN_CHECKPOINT);
+        cx.wal.add(cx.node.files.branch, Index::Cells, record);
+        writer.flush_for(cx, FlushWaiter::Checkpointer, record.end)
+    }
+
+    /// `pg_ctl stop -m immediate`.
+    pub fn crash(&mut self) {
+        self.cx.log("received immediate shutdown request");
+        self.die(Death::Crashed);
+    }
+
+    /// `kill -9` of the postmaster.
+    pub fn kill(&mut self) {
+        self.die(Death::Killed);
+    }
+
+    /// The host's power has failed. Its connections are the world's to deal with.
+    pub fn lose_power(&mut self) {
+        self.die(Death::Powerloss);
+    }
+
+    /// All processes end. WAL buffers are lost; without power, so is the OS cache.
+    fn die(&mut self, death: Death) {
+        self.cx.emit(facts::DOWN.at(self.cx.id).word(death.word()).shown());
+        let Processes { backends, stream, writer, .. } = self.clear_memory();
+        let cx = &mut self.cx;
+        backends.die(cx, death);
+        let files = &mut cx.node.files;
+        if death == Death::Powerloss {
+            files.written = files.flushed;
+        }
+        files.inserted = files.written;
+        if !cx.node.control.was_primary {
+            files.branch = cx.wal.locate(files.branch, files.written);
+        }
+        cx.node.role = Role::Down;
+        cx.node.outage = (death.word(), cx.now());
+        cx.node.life += 1;
+        cx.node.starting = false;
+        cx.node.notice = None;
+        // A walreceiver that hangs in a sync cannot notice that its postmaster is gone.
+        let hangs = death == Death::Killed && cx.disk().stalled && writer.is_syncing();
+        if let Some(orphan) = stream.receiver.filter(|_| hangs) {
+            cx.abandon(orphan.connection, Side::Caller);
+        }
+        if death != Death::Powerloss {
+            cx.close_all();
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The lag columns of `pg_stat_replication`. Mirrors LagTrackerWrite and LagTrackerRead.
+
+use std::collections::VecDeque;
+
+use crate::kernel::Time;
+use crate::postgres::wal::Lsn;
+
+const MOST_NOTES: usize = 64;
+
+#[derive(Clone, Default)]
+pub struct LagTracker {
+    /// When each position first became sendable, by rising position.
+    notes: VecDeque<(Lsn, Time)>,
+    newest: Lsn,
+    /// Of write, flush and apply, as of the last reply.
+    pub lags: [Option<Time>; 3],
+}
+
+impl LagTracker {
+    pub fn note(&mut self, sendable: Lsn, now: Time) {
+        if sendable <= self.newest {
+            return;
+        }
+        if self.notes.len() == MOST_NOTES {
+            let mut keep = false;
+            self.notes.retain(|_| {
+                keep = !keep;
+                keep
+            });
+        }
+        self.newest = sendable;
+        self.notes.push_back((sendable, now));
+    }
+
+    /// A lag is the age of the newest note just passed, or else of the oldest outstanding. So a
+    /// stuck standby's lag grows with each reply, and a silent one's freezes.
+    pub fn hear(&mut self, before: [Lsn; 3], reported: [Lsn; 3], sent: Lsn, now: Time) {
+        for mode in 0..3 {
+            let passed = self.notes.partition_point(|note| note.0 <= reported[mode]);
+            let just_passed = self.notes.range(..passed).next_back().filter(|n| n.0 > before[mode]);
+            if let Some((_, time)) = just_passed.or(self.notes.get(passed)) {
+                self.lags[mode] = Some(now - time);
+            }
+        }
+        let applied = reported[2];
+        self.notes.drain(..self.notes.partition_point(|note| note.0 <= applied));
+        if before == reported && applied >= sent {
+            self.lags = [None; 3];
+        }
+    }
+}

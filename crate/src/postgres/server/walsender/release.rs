@@ -1,0 +1,123 @@
+//! What a walsender does for waiting commits when its standby has replied.
+
+use super::state::{SenderState, WalSender};
+use crate::postgres::facts;
+use crate::postgres::server::context::Context;
+use crate::postgres::server::procs::Procs;
+use crate::postgres::syncrep::policy::{self, Sender};
+use crate::postgres::syncrep::{Method, Mode, Queue, StandbyNames};
+use crate::postgres::wal::Lsn;
+use crate::view::{Candidate, QueueWalk, Release};
+
+/// How many of the commits that one reply wakes are named.
+const MOST_COMMITS: usize = 8;
+
+/// `at` is the index of the walsender that has just had a reply. While a stretch is run again with
+/// recording on, what it found and changed is noted, for the views of the server's inside.
+pub fn on_reply(cx: &mut Context, senders: &mut [WalSender], at: usize, procs: &mut Procs) {
+    let Some(names) = cx.node.settings.standby_names.clone() else { return };
+    let is_noted = cx.sim.trace.recording && !cx.node.shared.in_recovery;
+    let before = is_noted.then(|| procs.syncrep.queues.clone());
+    release_waiters(cx, &names, senders, at, procs);
+    if let Some(before) = before {
+        let kept = policy::kept(&names, senders);
+        let is_kept = |sender: &WalSender| kept.iter().any(|kept| kept.place == sender.place);
+        let walk = |mode| queue_walk(mode, senders, is_kept, &before[mode], procs);
+        cx.clients.workings.releases.push(Release {
+            time: cx.now() as f64,
+            quorum: names.method == Method::Quorum,
+            needed: names.num_sync,
+            senders: senders.iter().map(|sender| candidate(sender, is_kept(sender))).collect(),
+            replier: at,
+            queues: Mode::ALL.map(walk).into(),
+        });
+    }
+}
+
+/// Mirrors SyncRepReleaseWaiters.
+fn release_waiters(
+    cx: &mut Context,
+    names: &StandbyNames,
+    senders: &mut [WalSender],
+    at: usize,
+    procs: &mut Procs,
+) {
+    let kept = policy::kept(names, senders);
+    let is_kept = kept.iter().any(|sender| sender.place == senders[at].place);
+    let confirmed = Mode::ALL.map(|mode| policy::confirmed(names, &kept, mode));
+    let announce = std::mem::replace(&mut senders[at].announce_next_takeover, !is_kept);
+    if !is_kept {
+        return;
+    }
+    let WalSender { standby, priority, application_name: ref name, .. } = senders[at];
+    if announce {
+        let line = match names.method {
+            Method::Priority => {
+                format!("standby \"{name}\" is now a synchronous standby with priority {priority}")
+            }
+            Method::Quorum => {
+                format!("standby \"{name}\" is now a candidate for quorum synchronous standby")
+            }
+        };
+        cx.log(&line);
+        cx.emit(facts::TAKEOVER.at(cx.id).peer(standby).text(line).shown());
+    }
+    let reply = cx.sim.trace.cause();
+    for (mode, lsn) in Mode::ALL.into_iter().zip(confirmed) {
+        let Some(lsn) = lsn.filter(|lsn| procs.syncrep.queues[mode].raise(*lsn)) else { continue };
+        debug_assert!(is_confirmed(names, senders, mode, lsn), "released ahead of the policy");
+        cx.sim.trace.resume(reply);
+        cx.emit(facts::CURSOR.at(cx.id).peer(standby).position(lsn).word(mode.word()));
+        #[cfg(test)]
+        let lsn = if crate::postgres::syncrep::WAKES_WHOLE_QUEUE.get() { Lsn::MAX } else { lsn };
+        procs.wake_queue(cx, mode, lsn, Some(standby));
+    }
+}
+
+/// The promise behind a cursor, put without the policy's own arithmetic.
+fn is_confirmed(names: &StandbyNames, senders: &[WalSender], mode: Mode, lsn: Lsn) -> bool {
+    let listed = senders.iter().filter(|sender| sender.priority > 0);
+    listed.filter(|sender| sender.reported[mode] >= lsn).count() >= names.num_sync as usize
+}
+
+fn candidate(sender: &WalSender, is_kept: bool) -> Candidate {
+    Candidate {
+        node: sender.standby,
+        priority: sender.priority,
+        verdict: match sender.state {
+            _ if is_kept => "kept",
+            _ if sender.is_candidate() => "spare",
+            SenderState::Startup | SenderState::Catchup => "not_streaming",
+            _ if sender.priority == 0 => "unlisted",
+            _ => "no_flush",
+        },
+        reported: sender.reported.map(|lsn| lsn.to_string()).into(),
+        actual: Vec::new(),
+    }
+}
+
+fn queue_walk(
+    mode: Mode,
+    senders: &[WalSender],
+    is_kept: impl Fn(&WalSender) -> bool,
+    before: &Queue,
+    procs: &Procs,
+) -> QueueWalk {
+    let after = &procs.syncrep.queues[mode];
+    let reported = |at: usize| senders[at].reported[mode];
+    let mut column = Vec::new();
+    for at in (0..senders.len()).filter(|at| is_kept(&senders[*at])) {
+        column.insert(column.partition_point(|other| reported(*other) >= reported(at)), at);
+    }
+    let woken = before.waiters.len() - after.waiters.len();
+    let commits = before.waiters.iter().take(woken).filter_map(|(_, id)| procs[*id].commit());
+    QueueWalk {
+        mode: mode.word(),
+        column,
+        cursor_before: before.released().to_string(),
+        cursor_after: after.released().to_string(),
+        woken,
+        commits: commits.take(MOST_COMMITS).collect(),
+        stop: after.waiters.front().map(|head| head.0.to_string()),
+    }
+}

@@ -1,0 +1,112 @@
+//! What one walsender knows.
+
+use std::rc::Rc;
+
+use super::lag::LagTracker;
+use crate::kernel::{NodeId, Time};
+use crate::postgres::message::Message;
+use crate::postgres::server::context::Context;
+use crate::postgres::syncrep::Mode;
+use crate::postgres::syncrep::policy::Sender;
+use crate::postgres::wal::{Lsn, PAGE, Timeline};
+use crate::postgres::world::{ConnectionId, Side, Weight};
+use crate::scenario::units::KB;
+
+/// MAX_SEND_SIZE. A backlog goes in larger messages, timed as their pieces would be.
+const MESSAGE_BYTES: u64 = 128 * KB;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum SenderState {
+    #[default]
+    Startup,
+    Catchup,
+    /// It has once *sent* all there was. It never falls back, however large the lag.
+    Streaming,
+    Stopping,
+}
+
+impl SenderState {
+    pub fn word(self) -> &'static str {
+        ["startup", "catchup", "streaming", "stopping"][self as usize]
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct WalSender {
+    /// Its slot in shared memory, which breaks ties of priority.
+    pub place: usize,
+    pub connection: ConnectionId,
+    pub standby: NodeId,
+    pub application_name: Rc<str>,
+    pub state: SenderState,
+    pub slot: Option<Rc<str>>,
+    pub sent: Lsn,
+    /// Write, flush and apply, as last reported.
+    pub reported: [Lsn; 3],
+    pub reply_time: Option<Time>,
+    pub priority: u32,
+    pub lag: LagTracker,
+    pub last_heard: Time,
+    pub(super) announce_next_takeover: bool,
+    pub(super) timeline: Timeline,
+    pub(super) cascading: bool,
+    /// It has sent the end of its timeline, and keeps its state until the standby answers.
+    pub(super) done_sending: bool,
+    pub(super) pinged: bool,
+    pub(super) held: Lsn,
+    pub(super) message_bytes: u64,
+}
+
+impl WalSender {
+    pub(super) fn send(&self, cx: &mut Context, message: Message, weight: Weight) {
+        cx.send(self.connection, Side::Listener, message, weight);
+    }
+
+    pub(super) fn ping(&mut self, cx: &mut Context, weight: Weight) {
+        self.pinged = true;
+        self.send(cx, Message::Keepalive { wants_reply: true }, weight);
+    }
+
+    /// Answers IDENTIFY_SYSTEM.
+    pub(super) fn identify(&self, cx: &mut Context) {
+        let histories = cx.node.files.histories.clone();
+        self.send(
+            cx,
+            Message::Identity { timeline: cx.own_timeline(), histories },
+            Weight::Handshake,
+        );
+    }
+
+    /// Where its next message ends, if it may send up to `limit`.
+    pub(super) fn message_end(&mut self, cx: &Context, limit: Lsn) -> Lsn {
+        let backlog = limit - self.sent;
+        if backlog <= MESSAGE_BYTES {
+            return limit;
+        }
+        // No message takes over a quarter of a second, so that none brings on a timeout.
+        let longest = cx.bandwidth_to(self.standby) / 4;
+        self.message_bytes = self.message_bytes.max(backlog / 1000).min(longest);
+        match self.sent + self.message_bytes.max(MESSAGE_BYTES) {
+            end if end >= limit => limit,
+            end => cx.wal.record_boundary(cx.node.files.branch, end.align(PAGE)),
+        }
+    }
+}
+
+impl Sender for WalSender {
+    fn place(&self) -> usize {
+        self.place
+    }
+
+    fn priority(&self) -> u32 {
+        self.priority
+    }
+
+    fn has_caught_up(&self) -> bool {
+        matches!(self.state, SenderState::Streaming | SenderState::Stopping)
+    }
+
+    fn reported(&self, mode: Mode) -> Lsn {
+        self.reported[mode]
+    }
+}

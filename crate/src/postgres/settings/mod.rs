@@ -1,0 +1,209 @@
+//! The server's settings, with PostgreSQL 18's names, units, ranges, defaults and refusals.
+
+mod quantity;
+
+use std::rc::Rc;
+
+use super::dialect::DIALECT;
+use super::syncrep::{Mode, StandbyNames};
+use super::wal::Timeline;
+use crate::kernel::{MS, SECOND};
+use crate::scenario::did_you_mean;
+use crate::scenario::units::{MB, SIZE_UNITS, TIME_UNITS, Units, format_duration, format_size};
+
+/// A value of `synchronous_commit`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Level {
+    Off,
+    Local,
+    RemoteWrite,
+    On,
+    RemoteApply,
+}
+
+impl Level {
+    pub fn word(self) -> &'static str {
+        ["off", "local", "remote_write", "on", "remote_apply"][self as usize]
+    }
+
+    pub fn mode(self) -> Option<Mode> {
+        [None, None, Some(Mode::Write), Some(Mode::Flush), Some(Mode::Apply)][self as usize]
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        Some(match text.to_ascii_lowercase().as_str() {
+            "off" | "false" | "no" | "0" => Self::Off,
+            "local" => Self::Local,
+            "remote_write" => Self::RemoteWrite,
+            "on" | "true" | "yes" | "1" => Self::On,
+            "remote_apply" => Self::RemoteApply,
+            _ => return None,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum TargetTimeline {
+    #[default]
+    Latest,
+    Current,
+    Numbered(Timeline),
+}
+
+/// The settings that are numbers, in the order of `NUMBERS`.
+#[derive(Clone, Copy)]
+pub enum Number {
+    MaxWalSenders,
+    WalSenderTimeout,
+    WalReceiverTimeout,
+    StatusInterval,
+    RetryInterval,
+    WalWriterDelay,
+    WalKeepSize,
+    MaxSlotWalKeepSize,
+    MaxWalSize,
+    CheckpointTimeout,
+    ApplyDelay,
+    StatementTimeout,
+}
+
+/// The unit of a bare number: its name, its worth, and the other units of its kind.
+struct Unit(&'static str, u64, Units);
+
+const COUNT: Unit = Unit("", 1, &[]);
+const MILLISECONDS: Unit = Unit(" ms", MS, TIME_UNITS);
+const SECONDS: Unit = Unit(" s", SECOND, TIME_UNITS);
+const MEGABYTES: Unit = Unit(" MB", MB, SIZE_UNITS);
+const MAX: i64 = i32::MAX as i64;
+
+/// Name, unit, default, least and most.
+const NUMBERS: [(&str, Unit, i64, i64, i64); 12] = [
+    ("max_wal_senders", COUNT, 10, 0, 262_143),
+    ("wal_sender_timeout", MILLISECONDS, 60_000, 0, MAX),
+    ("wal_receiver_timeout", MILLISECONDS, 60_000, 0, MAX),
+    ("wal_receiver_status_interval", SECONDS, 10, 0, MAX / 1000),
+    ("wal_retrieve_retry_interval", MILLISECONDS, 5000, 1, MAX),
+    ("wal_writer_delay", MILLISECONDS, 200, 1, 10_000),
+    ("wal_keep_size", MEGABYTES, 0, 0, MAX),
+    ("max_slot_wal_keep_size", MEGABYTES, -1, -1, MAX),
+    ("max_wal_size", MEGABYTES, 1024, 2, MAX),
+    ("checkpoint_timeout", SECONDS, 300, 30, 86_400),
+    ("recovery_min_apply_delay", MILLISECONDS, 0, 0, MAX),
+    ("statement_timeout", MILLISECONDS, 0, 0, MAX),
+];
+
+#[derive(Clone)]
+pub struct Settings {
+    pub synchronous_commit: Level,
+    /// `synchronous_standby_names`, as written and as parsed.
+    pub names_text: Rc<str>,
+    pub standby_names: Option<Rc<StandbyNames>>,
+    pub primary_slot_name: Option<Rc<str>>,
+    pub target_timeline: TargetTimeline,
+    /// In microseconds or bytes; `u64::MAX` stands for -1, "no limit".
+    numbers: [u64; NUMBERS.len()],
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            synchronous_commit: Level::On,
+            names_text: "".into(),
+            standby_names: None,
+            primary_slot_name: None,
+            target_timeline: TargetTimeline::Latest,
+            numbers: NUMBERS.map(|(_, unit, default, ..)| scale(default, &unit)),
+        }
+    }
+}
+
+impl std::ops::Index<Number> for Settings {
+    type Output = u64;
+
+    fn index(&self, number: Number) -> &u64 {
+        &self.numbers[number as usize]
+    }
+}
+
+fn scale(value: i64, unit: &Unit) -> u64 {
+    u64::try_from(value).map_or(u64::MAX, |value| value * unit.1)
+}
+
+pub fn check_slot_name(name: &str) -> Result<(), String> {
+    let fault = match name.len() {
+        0 => "is too short",
+        64.. => "is too long",
+        _ if name.bytes().all(|b| matches!(b, b'a'..=b'z' | b'0'..=b'9' | b'_')) => return Ok(()),
+        _ => "contains invalid character",
+    };
+    Err(format!("replication slot name \"{name}\" {fault}"))
+}
+
+impl Settings {
+    pub fn has(name: &str) -> bool {
+        DIALECT.settings.contains(&name)
+    }
+
+    /// Changes one setting, or nothing.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<(), String> {
+        let invalid = || format!("invalid value for parameter \"{name}\": \"{value}\"");
+        match name {
+            "synchronous_commit" => {
+                self.synchronous_commit = Level::parse(value).ok_or_else(|| {
+                    invalid() + " Available values: local, remote_write, remote_apply, on, off."
+                })?;
+            }
+            "synchronous_standby_names" => {
+                self.standby_names = StandbyNames::parse(value)?.map(Rc::new);
+                self.names_text = value.into();
+            }
+            "primary_slot_name" if value.is_empty() => self.primary_slot_name = None,
+            "primary_slot_name" => {
+                check_slot_name(value).map_err(|why| format!("{} {why}", invalid()))?;
+                self.primary_slot_name = Some(value.into());
+            }
+            "recovery_target_timeline" => {
+                self.target_timeline = match value {
+                    "latest" => TargetTimeline::Latest,
+                    "current" => TargetTimeline::Current,
+                    _ => TargetTimeline::Numbered(Timeline(value.parse().map_err(|_| invalid())?)),
+                };
+            }
+            _ => {
+                let at = NUMBERS.iter().position(|row| row.0 == name).ok_or_else(|| {
+                    let hint = did_you_mean(name, DIALECT.settings.iter().copied());
+                    format!("unrecognized configuration parameter \"{name}\"{hint}")
+                })?;
+                let (_, unit @ Unit(suffix, base, units), _, least, most) = &NUMBERS[at];
+                let number = quantity::parse(value, units, *base).ok_or_else(invalid)?;
+                if !(*least..=*most).contains(&number) {
+                    return Err(format!(
+                        "{number}{suffix} is outside the valid range for parameter \"{name}\" ({least}{suffix} .. {most}{suffix})"
+                    ));
+                }
+                self.numbers[at] = scale(number, unit);
+            }
+        }
+        Ok(())
+    }
+
+    /// A setting's value, as `SHOW` would print it.
+    pub fn show(&self, name: &str) -> String {
+        match (name, NUMBERS.iter().position(|row| row.0 == name)) {
+            (_, Some(at)) => match (self.numbers[at], NUMBERS[at].1.1) {
+                (u64::MAX, _) => "-1".into(),
+                (number @ 0, _) | (number, 1) => number.to_string(),
+                (size, MB) => format_size(size),
+                (duration, _) => format_duration(duration),
+            },
+            ("synchronous_commit", _) => self.synchronous_commit.word().into(),
+            ("synchronous_standby_names", _) => self.names_text.to_string(),
+            ("primary_slot_name", _) => self.primary_slot_name.as_deref().unwrap_or("").into(),
+            _ => match self.target_timeline {
+                TargetTimeline::Latest => "latest".into(),
+                TargetTimeline::Current => "current".into(),
+                TargetTimeline::Numbered(timeline) => timeline.to_string(),
+            },
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! `pg_basebackup`.
+
+use super::target;
+use crate::kernel::NodeId;
+use crate::postgres::cluster::Cluster;
+use crate::postgres::facts;
+use crate::postgres::server::Control;
+use crate::postgres::wal::{Index, Timeline, WalFiles};
+
+/// Refuses unless `source` can serve a copy now.
+pub fn check_backup_source(cluster: &mut Cluster, source: NodeId) -> Result<(), String> {
+    cluster.check_takes_connections(source)?;
+    cluster.check_disk(source)?;
+    cluster.postmaster(source).check_can_serve_backup()
+}
+
+/// A copy of the source's data, as a standby starts from it.
+pub fn base_backup(cluster: &mut Cluster, source: NodeId) -> (WalFiles, Control) {
+    if cluster.node(source).control.was_primary {
+        let drawn = !cluster.in_setup();
+        cluster.postmaster(source).write_backup_records(drawn);
+    }
+    let wal = &cluster.wal;
+    let node = cluster.node(source);
+    let tip = node.files.branch;
+    let end = node.applied();
+    let checkpoint = wal.last(Index::Checkpoints, tip, end).unwrap_or(node.control.checkpoint);
+    let mut files = WalFiles::new(wal.locate(tip, end), checkpoint.redo(), end);
+    let history = node.files.history(wal.timeline(tip, end));
+    files.histories.extend(history.filter(|history| history.timeline != Timeline::FIRST));
+    (files, Control::copied(checkpoint, end))
+}
+
+/// Replaces the target's data with a new backup.
+pub fn rebuild(cluster: &mut Cluster, target: NodeId, source: NodeId) -> Result<(), String> {
+    target::check(cluster, target, source)?;
+    check_backup_source(cluster, source)?;
+    cluster.sim.emit(facts::BACKUP.at(target).peer(source).word("rebuild").shown());
+    let (files, control) = base_backup(cluster, source);
+    cluster.servers[target].node.replace_data(files, control);
+    target::make_standby_of(cluster, target, source, "rebuilt");
+    Ok(())
+}

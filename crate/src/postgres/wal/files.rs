@@ -1,0 +1,67 @@
+//! What one node has in `pg_wal`: a stretch of one path through the tree, and history files.
+
+use std::rc::Rc;
+
+use super::lsn::Lsn;
+use super::timeline::{History, Timeline};
+use super::tree::BranchId;
+
+#[derive(Clone)]
+pub struct WalFiles {
+    /// The last branch of the path that the node holds.
+    pub branch: BranchId,
+    /// The start of the oldest segment that is left.
+    pub retained: Lsn,
+    /// Only a running primary has inserted more than it has written.
+    pub inserted: Lsn,
+    pub written: Lsn,
+    pub flushed: Lsn,
+    /// From here, WAL that it has replayed is hidden by a segment of another history.
+    pub overlaid_from: Option<Lsn>,
+    /// A segment that recovery needs and that a rewind could not copy.
+    pub missing_segment: Option<Rc<str>>,
+    /// By rising timeline.
+    pub histories: Vec<Rc<History>>,
+}
+
+impl WalFiles {
+    /// The segments from the one that holds `start` up to `end`, all on disk.
+    pub fn new(branch: BranchId, start: Lsn, end: Lsn) -> Self {
+        Self {
+            branch,
+            retained: start.segment_start(),
+            inserted: end,
+            written: end,
+            flushed: end,
+            overlaid_from: None,
+            missing_segment: None,
+            histories: Vec::new(),
+        }
+    }
+
+    /// Makes the log end at `end`, all of it on disk.
+    pub fn end_at(&mut self, end: Lsn) {
+        self.inserted = end;
+        self.written = end;
+        self.flushed = end;
+    }
+
+    /// The first timeline has no file, and needs none.
+    pub fn history(&self, timeline: Timeline) -> Option<Rc<History>> {
+        let file = self.histories.iter().find(|history| history.timeline == timeline).cloned();
+        file.or_else(|| (timeline == Timeline::FIRST).then(|| History::first().into()))
+    }
+
+    pub fn add_history(&mut self, history: Rc<History>) {
+        let at = self.histories.partition_point(|held| held.timeline < history.timeline);
+        self.histories.insert(at, history);
+    }
+
+    /// Mirrors findNewestTimeLine, which stops at the first number that has no file.
+    pub fn newest_timeline(&self, mut timeline: Timeline) -> Timeline {
+        while self.history(timeline.next()).is_some() {
+            timeline = timeline.next();
+        }
+        timeline
+    }
+}

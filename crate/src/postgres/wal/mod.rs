@@ -1,0 +1,12 @@
+//! The write-ahead log: positions, timelines, the tree of all WAL ever written, and the part of it
+//! that one node has in its files.
+
+mod files;
+mod lsn;
+mod timeline;
+mod tree;
+
+pub use files::WalFiles;
+pub use lsn::{Lsn, PAGE, SEGMENT, bytes, whole_segments};
+pub use timeline::{History, Timeline};
+pub use tree::{Action, BranchId, Commit, Content, Index, Record, Wal};

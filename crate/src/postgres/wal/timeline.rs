@@ -1,0 +1,114 @@
+//! Timelines, and their history files.
+
+use std::fmt;
+
+use super::lsn::{Lsn, SEGMENT};
+
+/// A timeline's number. Each promotion takes a new one, though two nodes can take the same.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Timeline(pub u32);
+
+impl Timeline {
+    pub const FIRST: Self = Self(1);
+
+    pub fn next(self) -> Self {
+        Self(self.0 + 1)
+    }
+
+    /// This one and each later one, up to `last`.
+    pub fn through(self, last: Self) -> impl Iterator<Item = Self> {
+        (self.0..=last.0).map(Self)
+    }
+
+    pub fn history_file(self) -> String {
+        format!("{:08X}.history", self.0)
+    }
+
+    /// The name of the segment that holds `lsn` on this timeline.
+    pub fn segment_file(self, lsn: Lsn) -> String {
+        let number = lsn.0 / SEGMENT;
+        format!("{:08X}{:08X}{:08X}", self.0, number / 256, number % 256)
+    }
+}
+
+impl fmt::Display for Timeline {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// What `0000000T.history` says.
+#[derive(Clone)]
+pub struct History {
+    pub timeline: Timeline,
+    /// Each ancestor with the position at which it was left, oldest first.
+    pub switches: Vec<(Timeline, Lsn)>,
+}
+
+impl History {
+    pub fn first() -> Self {
+        Self { timeline: Timeline::FIRST, switches: Vec::new() }
+    }
+
+    pub fn child(&self, timeline: Timeline, switch_point: Lsn) -> Self {
+        let mut switches = self.switches.clone();
+        switches.push((self.timeline, switch_point));
+        Self { timeline, switches }
+    }
+
+    /// Each timeline with its end. The last has none, which reads as `Lsn::MAX`.
+    fn spans(&self) -> impl Iterator<Item = (Timeline, Lsn)> {
+        self.switches.iter().copied().chain([(self.timeline, Lsn::MAX)])
+    }
+
+    /// Where this history leaves `timeline`, if it has been on it. Mirrors tliSwitchPoint.
+    pub fn end_of(&self, timeline: Timeline) -> Option<Lsn> {
+        self.spans().find(|span| span.0 == timeline).map(|span| span.1)
+    }
+
+    /// The timeline of the record that starts at `lsn`. Mirrors tliOfPointInHistory.
+    pub fn timeline_at(&self, lsn: Lsn) -> Timeline {
+        self.spans().find(|span| lsn < span.1).map_or(self.timeline, |span| span.0)
+    }
+
+    /// The last timeline that two histories share, and where the first of them leaves it.
+    /// Like pg_rewind, it goes by numbers alone: rival timelines with one number look the same.
+    pub fn parting(&self, other: &Self) -> (Timeline, Lsn) {
+        let mut last = (Timeline::FIRST, Lsn::MAX);
+        for (ours, theirs) in self.spans().zip(other.spans()).take_while(|(a, b)| a.0 == b.0) {
+            last = (ours.0, ours.1.min(theirs.1));
+            if ours.1 != theirs.1 {
+                break;
+            }
+        }
+        last
+    }
+
+    /// The lines of the file: parent, switch point and reason.
+    pub fn lines(&self) -> impl Iterator<Item = [String; 3]> {
+        self.switches.iter().map(|(parent, lsn)| {
+            [parent.to_string(), lsn.to_string(), "no recovery target specified".into()]
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_segment_is_named_by_timeline_and_number() {
+        assert_eq!(Timeline::FIRST.segment_file(Lsn(0x4_7E00_0000)), "00000001000000040000007E");
+    }
+
+    #[test]
+    fn histories_part_where_the_first_leaves_their_last_common_timeline() {
+        let one = History::first();
+        let two = one.child(Timeline(2), Lsn(100));
+        let three = one.child(Timeline(3), Lsn(80));
+        assert_eq!(one.parting(&two), (Timeline(1), Lsn(100)));
+        assert_eq!(two.parting(&three), (Timeline(1), Lsn(80)));
+        assert_eq!(two.child(Timeline(4), Lsn(150)).parting(&two), (Timeline(2), Lsn(150)));
+        assert_eq!(two.parting(&two), (Timeline(2), Lsn::MAX));
+    }
+}

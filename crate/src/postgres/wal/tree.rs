@@ -1,0 +1,362 @@
+//! All the WAL that was ever written, as a tree.
+//!
+//! A branch begins at each promotion, and where a primary restarts without the end of its own log.
+//! Branches have ids of their own, since two can share a timeline number and LSNs. A node holds a
+//! path through the tree, named by its last branch. Only records that something asks about are
+//! indexed; the rest, such as a `load`, is just a range of positions.
+
+use std::rc::Rc;
+
+use rpds::{RedBlackTreeMap, Vector};
+
+use super::lsn::Lsn;
+use super::timeline::{History, Timeline};
+use crate::kernel::{CommitNumber, Time};
+use crate::scenario::Bytes;
+
+pub type BranchId = usize;
+
+#[derive(Clone, Copy)]
+pub enum Index {
+    /// The transactions of named clients.
+    Commits,
+    Checkpoints,
+    /// Some of the nameless commits, so that an apply delay can hold those too.
+    Stamps,
+    Parameters,
+    /// What has a column in the log grid.
+    Cells,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Commit(CommitNumber),
+    Checkpoint {
+        redo: Lsn,
+    },
+    Bulk,
+    /// The segments that a base backup skips.
+    Backup,
+    MaxWalSenders(u64),
+}
+
+#[derive(Clone, Copy)]
+pub struct Record {
+    pub start: Lsn,
+    pub end: Lsn,
+    pub time: Time,
+    pub content: Content,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Write,
+    Prepare,
+    CommitPrepared,
+    RollbackPrepared,
+}
+
+impl Action {
+    /// Whether its record makes a row visible.
+    pub fn commits(self) -> bool {
+        matches!(self, Self::Write | Self::CommitPrepared)
+    }
+
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Write => "write",
+            Self::Prepare => "prepare",
+            Self::CommitPrepared => "commit",
+            Self::RollbackPrepared => "rollback",
+        }
+    }
+}
+
+/// A named client's transaction, or one step of a two-phase one.
+#[derive(Clone)]
+pub struct Commit {
+    pub number: CommitNumber,
+    pub branch: BranchId,
+    pub end: Lsn,
+    pub action: Action,
+    pub key: Bytes,
+    pub value: Bytes,
+    /// Whether a standby is to reply as soon as it has replayed this.
+    pub feedback: bool,
+    /// How many transactions are prepared once it is replayed.
+    pub prepared: u8,
+    /// The record before it about the same key, on any branch.
+    previous: Option<CommitNumber>,
+}
+
+#[derive(Clone)]
+pub struct Branch {
+    pub parent: Option<BranchId>,
+    pub start: Lsn,
+    pub end: Lsn,
+    pub history: Rc<History>,
+    /// Counts timelines in the order they began.
+    pub hue: u32,
+    pub first_column: u32,
+    /// The end of the newest nameless commit that asks for apply feedback.
+    pub feedback_to: Lsn,
+    indexes: [Vector<Record>; 5],
+}
+
+impl Branch {
+    pub fn records(&self, index: Index) -> &Vector<Record> {
+        &self.indexes[index as usize]
+    }
+
+    /// How many records of `index` end at or before `lsn`.
+    fn count_to(&self, index: Index, lsn: Lsn) -> usize {
+        let records = self.records(index);
+        let mut low = 0;
+        let mut high = records.len();
+        if records.last().is_none_or(|last| last.end <= lsn) {
+            return high;
+        }
+        while low < high {
+            let middle = (low + high) / 2;
+            if records[middle].end <= lsn { low = middle + 1 } else { high = middle }
+        }
+        low
+    }
+}
+
+#[derive(Clone)]
+pub struct Wal {
+    /// A parent comes before its children.
+    pub branches: Vec<Branch>,
+    commits: Vector<Commit>,
+    newest_by_key: RedBlackTreeMap<Bytes, CommitNumber>,
+    timelines: u32,
+    /// The longest `recovery_min_apply_delay` ever set, which decides how dense stamps are.
+    pub longest_delay: Time,
+}
+
+impl Wal {
+    pub fn new() -> Self {
+        let root = Branch {
+            parent: None,
+            start: Lsn::INVALID,
+            end: Lsn::AFTER_INITDB,
+            history: History::first().into(),
+            hue: 0,
+            first_column: 0,
+            feedback_to: Lsn::INVALID,
+            indexes: Default::default(),
+        };
+        Self {
+            branches: vec![root],
+            commits: Vector::new(),
+            newest_by_key: RedBlackTreeMap::new(),
+            timelines: 1,
+            longest_delay: 0,
+        }
+    }
+
+    /// A new branch off the path of `tip` at `start`: a new timeline, if it has a `history`.
+    pub fn fork(&mut self, tip: BranchId, start: Lsn, history: Option<Rc<History>>) -> BranchId {
+        let parent = self.locate(tip, start);
+        let hue = if history.is_some() { self.timelines } else { self.branches[parent].hue };
+        self.timelines += u32::from(history.is_some());
+        self.branches.push(Branch {
+            parent: Some(parent),
+            start,
+            end: start,
+            history: history.unwrap_or_else(|| self.branches[parent].history.clone()),
+            hue,
+            first_column: self.column(parent, start).ceil() as u32,
+            feedback_to: Lsn::INVALID,
+            indexes: Default::default(),
+        });
+        self.branches.len() - 1
+    }
+
+    pub fn add(&mut self, branch: BranchId, index: Index, record: Record) {
+        self.branches[branch].indexes[index as usize].push_back_mut(record);
+    }
+
+    /// Notes nameless work. A run of it is one cell.
+    pub fn add_bulk(&mut self, branch: BranchId, record: Record) {
+        let cells = &mut self.branches[branch].indexes[Index::Cells as usize];
+        match cells.get_mut(cells.len().wrapping_sub(1)) {
+            Some(cell) if cell.content == Content::Bulk => cell.end = record.end,
+            _ => cells.push_back_mut(record),
+        }
+    }
+
+    /// Notes nameless work that ends in a commit, which is all that an apply delay holds.
+    pub fn add_nameless_commit(&mut self, branch: BranchId, record: Record) {
+        self.add_bulk(branch, record);
+        let stamps = &mut self.branches[branch].indexes[Index::Stamps as usize];
+        let spacing = (self.longest_delay / 16).max(crate::kernel::MS);
+        if self.longest_delay > 0 && stamps.last().is_none_or(|s| s.time + spacing <= record.time) {
+            stamps.push_back_mut(record);
+        }
+    }
+
+    pub fn next_commit_number(&self) -> CommitNumber {
+        self.commits.len() as CommitNumber + 1
+    }
+
+    /// Notes a named transaction, whose `record` has the next number.
+    pub fn add_commit(
+        &mut self,
+        branch: BranchId,
+        record: Record,
+        action: Action,
+        (key, value): (Bytes, Bytes),
+        feedback: bool,
+    ) {
+        let number = self.next_commit_number();
+        let before = self.prepared(branch, record.start);
+        let prepared = match action {
+            Action::Write => before,
+            Action::Prepare => before + 1,
+            Action::CommitPrepared | Action::RollbackPrepared => before - 1,
+        };
+        let previous = self.newest_by_key.get(&key).copied();
+        let end = record.end;
+        self.newest_by_key.insert_mut(key.clone(), number);
+        let commit =
+            Commit { number, branch, end, action, key, value, feedback, prepared, previous };
+        self.commits.push_back_mut(commit);
+        self.add(branch, Index::Commits, record);
+        self.add(branch, Index::Cells, record);
+    }
+
+    pub fn commit(&self, number: CommitNumber) -> &Commit {
+        &self.commits[number as usize - 1]
+    }
+
+    /// The branches on the path of `tip`, from it back to the first.
+    pub fn path(&self, tip: BranchId) -> impl Iterator<Item = (BranchId, &Branch)> {
+        std::iter::successors(Some(tip), |id| self.branches[*id].parent)
+            .map(|id| (id, &self.branches[id]))
+    }
+
+    /// The branch on the path of `tip` that holds the byte before `lsn`.
+    pub fn locate(&self, tip: BranchId, lsn: Lsn) -> BranchId {
+        self.path(tip).find(|(_, branch)| branch.start < lsn).map_or(0, |(id, _)| id)
+    }
+
+    /// The history of the timeline that the byte before `lsn` lies on.
+    pub fn history(&self, tip: BranchId, lsn: Lsn) -> &Rc<History> {
+        &self.branches[self.locate(tip, lsn)].history
+    }
+
+    pub fn timeline(&self, tip: BranchId, lsn: Lsn) -> Timeline {
+        self.history(tip, lsn).timeline
+    }
+
+    /// How far two paths are the same; `Lsn::MAX` if they are one path.
+    pub fn parting(&self, mut a: BranchId, mut b: BranchId) -> Lsn {
+        let mut same_to = Lsn::MAX;
+        while a != b {
+            let younger = if a > b { &mut a } else { &mut b };
+            same_to = same_to.min(self.branches[*younger].start);
+            *younger = self.branches[*younger].parent.unwrap_or(0);
+        }
+        same_to
+    }
+
+    pub fn holds(&self, tip: BranchId, upto: Lsn, commit: &Commit) -> bool {
+        commit.end <= upto && commit.end <= self.parting(tip, commit.branch)
+    }
+
+    /// The records on the path that end at or before `upto`, newest first.
+    pub fn back_from(
+        &self,
+        index: Index,
+        tip: BranchId,
+        upto: Lsn,
+    ) -> impl Iterator<Item = Record> {
+        let mut limit = upto;
+        self.path(tip).flat_map(move |(_, branch)| {
+            let count = branch.count_to(index, limit);
+            limit = limit.min(branch.start);
+            (0..count).rev().map(move |at| branch.records(index)[at])
+        })
+    }
+
+    pub fn last(&self, index: Index, tip: BranchId, upto: Lsn) -> Option<Record> {
+        self.back_from(index, tip, upto).next()
+    }
+
+    /// The first record on the path that ends after `lsn`.
+    pub fn next(&self, index: Index, tip: BranchId, lsn: Lsn) -> Option<Record> {
+        let mut first = None;
+        let mut limit = Lsn::MAX;
+        for (_, branch) in self.path(tip) {
+            let found = branch.records(index).get(branch.count_to(index, lsn));
+            first = found.filter(|record| record.start < limit).copied().or(first);
+            if branch.start <= lsn {
+                break;
+            }
+            limit = branch.start;
+        }
+        first
+    }
+
+    /// How many named commits on the path end at or before `upto`.
+    pub fn count_commits(&self, tip: BranchId, mut upto: Lsn) -> usize {
+        let on_branch = |(_, branch): (BranchId, &Branch)| {
+            let count = branch.count_to(Index::Commits, upto);
+            upto = upto.min(branch.start);
+            count
+        };
+        self.path(tip).map(on_branch).sum()
+    }
+
+    pub fn newest_commit(&self, tip: BranchId, upto: Lsn) -> Option<CommitNumber> {
+        self.last(Index::Commits, tip, upto)?.commit()
+    }
+
+    /// The newest named commit that ends after `from`, and at or before `to`.
+    pub fn commit_between(&self, tip: BranchId, from: Lsn, to: Lsn) -> Option<CommitNumber> {
+        self.last(Index::Commits, tip, to).filter(|record| record.end > from)?.commit()
+    }
+
+    pub fn prepared(&self, tip: BranchId, upto: Lsn) -> u8 {
+        self.newest_commit(tip, upto).map_or(0, |number| self.commit(number).prepared)
+    }
+
+    /// The records about `key` on the path, newest first.
+    pub fn versions(&self, key: &[u8], tip: BranchId, upto: Lsn) -> impl Iterator<Item = &Commit> {
+        let newest = self.newest_by_key.get(key).map(|number| self.commit(*number));
+        std::iter::successors(newest, |commit| Some(self.commit(commit.previous?)))
+            .filter(move |commit| self.holds(tip, upto, commit))
+    }
+
+    /// `lsn`, or the start of the indexed record that it falls inside. Whatever is written or sent
+    /// ends at such a place, so no node ever holds part of a record.
+    pub fn record_boundary(&self, tip: BranchId, lsn: Lsn) -> Lsn {
+        let indexes = [Index::Commits, Index::Checkpoints, Index::Parameters];
+        let next = indexes.into_iter().filter_map(|index| self.next(index, tip, lsn));
+        next.map(|record| record.start).fold(lsn, Lsn::min)
+    }
+
+    /// Where `lsn` lies in the log grid. A fraction is part of a folded cell.
+    pub fn column(&self, tip: BranchId, lsn: Lsn) -> f64 {
+        let branch = &self.branches[self.locate(tip, lsn)];
+        let whole = branch.count_to(Index::Cells, lsn);
+        let part = branch
+            .records(Index::Cells)
+            .get(whole)
+            .map_or(0.0, |cell| lsn.past(cell.start) as f64 / (cell.end - cell.start) as f64);
+        f64::from(branch.first_column) + whole as f64 + part
+    }
+}
+
+impl Record {
+    /// Where recovery from this checkpoint begins.
+    pub fn redo(self) -> Lsn {
+        if let Content::Checkpoint { redo } = self.content { redo } else { self.start }
+    }
+
+    pub fn commit(self) -> Option<CommitNumber> {
+        if let Content::Commit(number) = self.content { Some(number) } else { None }
+    }
+}

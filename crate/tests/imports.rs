@@ -10,7 +10,7 @@ use std::path::Path;
 const CORE: &str =
     "kernel scenario view model postgres teaching import audit session explore exercise wasm";
 const POSTGRES: &str = "dialect op facts world wal syncrep settings message event server cluster \
-                        tools setup statements witness properties view model";
+                        tools setup statements probe witness properties view model";
 
 /// A module's path, without `crate`.
 type Module = Vec<String>;

@@ -303,11 +303,13 @@ impl Part {
 impl Objection {
     /// The same, pointing into the text that `command` was read from.
     pub(super) fn against(self, command: &Command) -> Refusal {
-        let refusal = Refusal::from(self.message);
-        match self.part {
-            Some(part) => refusal.at(command.span(part.label())),
-            None => refusal,
-        }
+        Refusal { span: self.part.map(|part| command.span(part.label())), ..self.into() }
+    }
+}
+
+impl From<Objection> for Refusal {
+    fn from(objection: Objection) -> Self {
+        objection.message.into()
     }
 }
 

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::event::{Actor, Event, World};
-use super::server::{Backend, Clients, Node, Postmaster, Server, Stage};
+use super::server::{Backend, Clients, Context, Node, Postmaster, Server, Stage};
 use super::settings::Settings;
 use super::wal::Wal;
 use super::world::{Address, Disk, Side, Traffic};
@@ -43,7 +43,8 @@ impl Cluster {
 
     pub(super) fn postmaster(&mut self, id: NodeId) -> Postmaster<'_> {
         let Self { sim, wal, world, servers, clients, .. } = self;
-        Postmaster::new(id, &mut servers[id], sim, wal, clients, world)
+        let Server { node, processes } = &mut servers[id];
+        Postmaster::new(Context::new(id, node, sim, wal, clients, world), processes)
     }
 
     /// Runs the earliest event.

@@ -32,6 +32,7 @@ mod walsender;
 mod writer;
 
 pub use clients::Clients;
+pub use context::Context;
 pub use node::{Control, Node, clean_application_name};
 pub use postmaster::Postmaster;
 pub use processes::Server;

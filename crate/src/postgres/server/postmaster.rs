@@ -1,17 +1,14 @@
 //! The postmaster: it starts, reloads and stops the server, and takes it down when a process fails.
 
 use super::checkpointer::update_sync_standbys_defined;
-use super::clients::Clients;
 use super::context::{Context, Outcome};
 use super::node::{Death, SharedMemory};
-use super::processes::{Processes, Server};
+use super::processes::Processes;
 use super::recovery::{self, Recovery};
 use super::writer::FlushWaiter;
-use crate::kernel::{NodeId, Sim};
-use crate::postgres::event::{Event, World};
 use crate::postgres::facts;
 use crate::postgres::settings::{Number, Settings};
-use crate::postgres::wal::{Index, SEGMENT, Wal, bytes};
+use crate::postgres::wal::{Index, SEGMENT, bytes};
 use crate::postgres::world::Side;
 use crate::view::Role;
 
@@ -22,16 +19,8 @@ pub struct Postmaster<'a> {
 }
 
 impl<'a> Postmaster<'a> {
-    pub fn new(
-        id: NodeId,
-        server: &'a mut Server,
-        sim: &'a mut Sim<Event>,
-        wal: &'a mut Wal,
-        clients: &'a mut Clients,
-        world: &'a mut World,
-    ) -> Self {
-        let cx = Context::new(id, &mut server.node, sim, wal, clients, world);
-        Self { cx, processes: &mut server.processes }
+    pub fn new(cx: Context<'a>, processes: &'a mut Processes) -> Self {
+        Self { cx, processes }
     }
 
     /// Lets processes run. Then it takes the server down if one has failed, and otherwise takes a

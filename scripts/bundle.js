@@ -5,22 +5,29 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
 import { marked } from 'marked';
+import { createEngine } from '../www/engine/instance.js';
 import { root } from './shell.js';
 import { readTranslations, translationScript } from './translations.js';
+
+/** @import { Engine } from '../www/engine/instance.js' */
 
 /** @type {(...parts: string[]) => string} */
 const at = (...parts) => path.join(root, ...parts);
 
-/** Makes build/NAME.js, which lists the scenario files under www/content/NAME with their texts. @type {(name: string, binding: string) => void} */
-function gather(name, binding) {
+/** Makes build/NAME.js, which lists the scenario files under www/content/NAME. @type {(engine: Engine, name: string, binding: string) => void} */
+function gather(engine, name, binding) {
   const files = readdirSync(at('www', 'content', name), { recursive: true, encoding: 'utf8' }).filter((file) =>
     file.endsWith('.scenario'),
   );
-  const entries = files
-    .sort()
-    .map((file) => [file.replaceAll(path.sep, '/'), readFileSync(at('www', 'content', name, file), 'utf8')]);
+  const entries = files.sort().map((file) => {
+    const text = readFileSync(at('www', 'content', name, file), 'utf8');
+    return { file: file.replaceAll(path.sep, '/'), title: engine.titleOf(text) ?? file, text };
+  });
   writeFileSync(at('build', `${name}.js`), `export const ${binding} = ${JSON.stringify(entries)};\n`);
-  writeFileSync(at('build', `${name}.d.ts`), `export const ${binding}: [file: string, text: string][];\n`);
+  writeFileSync(
+    at('build', `${name}.d.ts`),
+    `export const ${binding}: { file: string; title: string; text: string }[];\n`,
+  );
 }
 
 /** Makes build/manual.js: the users' part of docs/, for the page's Help. */
@@ -69,9 +76,10 @@ function emit(name, content) {
 }
 
 export async function bundle() {
-  gather('lessons', 'lessonFiles');
-  gather('comparisons', 'comparisonFiles');
-  gather('exercises', 'exerciseFiles');
+  const engine = await createEngine();
+  gather(engine, 'lessons', 'lessonFiles');
+  gather(engine, 'comparisons', 'comparisonFiles');
+  gather(engine, 'exercises', 'exerciseFiles');
   gatherManual();
   emit('walscope.js', await compile('element/embed.js'));
   emit('index.js', await compile('engine/headless.js', 'esm'));

@@ -3,7 +3,7 @@
 import { writeFileSync } from 'node:fs';
 import { createEngine } from '../../www/engine/instance.js';
 import { createWording } from '../../www/messages/wording.js';
-import { isStory, retell } from '../../www/player/story.js';
+import { translate } from '../../www/player/captions.js';
 import { expect, fileUrl, openPage, scenario, test, violations } from './support.js';
 
 const cell = (page, name) => page.locator(`[data-cell="${name}"]`);
@@ -68,16 +68,18 @@ test('every sentence of the stories that the search tells has a translation', as
   for (const level of ['off', 'local', 'remote_write', 'on', 'remote_apply'])
     for (const promise of ['durable', 'fresh-reads', 'available'])
       for (const faults of ['crash', 'powerloss', 'cut,cancel', 'crash,stall', 'crash,pause']) {
-        const story = new engine.Explorer(cluster.text(level), promise, faults, 'any').work(300);
-        const outline = story && new engine.Simulation(story).outline();
-        if (story) expect(isStory(outline.title)).toBe(true);
-        for (const [, caption] of story?.matchAll(/^(?:say|title) '(.*)'$/gm) ?? [])
-          captions.add(caption.replaceAll("''", "'"));
+        const search = new engine.PromiseSearch(cluster.text(level), promise, faults, 'any', 300);
+        while (!search.work());
+        const { story } = search.finding();
+        const simulation = story && new engine.Simulation(story);
+        simulation?.lookAhead(1e6);
+        const outline = simulation?.outline();
+        for (const english of story ? [outline.title, ...outline.steps.map(({ caption }) => caption)] : [])
+          captions.add(translate(t, { engine, outline }, english));
       }
   expect(captions.size).toBeGreaterThan(20);
-  const english = /[a-z]{2,} [a-z]{2,}/;
-  expect([...captions].filter((caption) => english.test(retell(t, caption)))).toEqual([]);
-  expect(retell(t, 'Commit 1 is answered, flushed on n1 and n2.')).toContain('n1 및 n2');
+  expect([...captions].filter((caption) => /[a-z]{2,} [a-z]{2,}/.test(caption))).toEqual([]);
+  expect([...captions].some((caption) => /n\d 및 n\d/.test(caption))).toBe(true);
 });
 
 test('a lesson opens the check for the steps that show it, and a story that it plays leaves it open', async ({

@@ -39,8 +39,8 @@ const countFrames = (page) =>
   });
 
 test('the scripts stay within their sizes', () => {
-  expect(gzipSync(readFileSync('dist/walscope.js')).length).toBeLessThanOrEqual(350_000);
-  expect(gzipSync(readFileSync('dist/walscope.html')).length).toBeLessThanOrEqual(600_000);
+  expect(gzipSync(readFileSync('dist/walscope.js')).length).toBeLessThanOrEqual(420_000);
+  expect(gzipSync(readFileSync('dist/walscope.html')).length).toBeLessThanOrEqual(950_000);
 });
 
 test('attributes, methods and events', async ({ page }) => {

@@ -1,8 +1,7 @@
 // Exercises in the page, from the question to the link that is handed in.
 
 import { spawnSync } from 'node:child_process';
-import { fragmentFor } from '../../www/app/address.js';
-import { expect, openPage, scenario, test, violations } from './support.js';
+import { expect, linkTo, openPage, scenario, test, violations } from './support.js';
 
 const verdict = (page) => page.locator('.verdict');
 
@@ -19,16 +18,13 @@ test('a prediction hides its ending until it is answered', async ({ page }) => {
 
 test("a teacher's own prediction needs no choices, and a faulty task says where", async ({ page }) => {
   const task = "primary a\nstandby b\nsay 'How many <b>senders</b>?'\nexpect a senders = ? # edit\nsay 'The ending'\n";
-  await openPage(page, `${fragmentFor(task)}&exercise`);
+  await openPage(page, `${linkTo(task)}&exercise`);
   await expect(page.locator('aside .lead')).toHaveText('How many <b>senders</b>?');
   expect(await scenario(page)).not.toMatch(/expect|ending/);
   await page.getByRole('textbox', { name: 'Line 1 of yours' }).fill('expect a senders = 1');
   await page.getByRole('button', { name: 'Try it' }).click();
   await expect(verdict(page)).toHaveText('Solved.');
-  await page.evaluate(
-    (hash) => Object.assign(location, { hash }),
-    `${fragmentFor(`${task}# promise durible`)}&exercise`,
-  );
+  await page.evaluate((hash) => Object.assign(location, { hash }), `${linkTo(`${task}# promise durible`)}&exercise`);
   await expect(page.getByRole('alert')).toContainText(/ine 6.*no promise is named "durible"/);
 });
 

@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { unzipSync } from 'fflate';
-import { expect, fileUrl, openHost, openPage, scenario, test } from './support.js';
+import { expect, exported, fileUrl, openHost, openPage, scenario, test } from './support.js';
 
 const MARKUP = '</script><img src=x onerror=alert(1)><!-- & "';
 const CAPTION = `커밋 提交 ${MARKUP}`;
@@ -25,16 +25,6 @@ async function openShare(page) {
     element.setAttribute('step', '1');
   }, TEXT);
   await page.getByRole('button', { name: 'Share' }).click();
-}
-
-async function exported(page, name) {
-  const [file] = await Promise.all([
-    page.waitForEvent('download', { timeout: 80_000 }),
-    page.getByRole('button', { name }).click(),
-  ]);
-  const path = test.info().outputPath(file.suggestedFilename());
-  await file.saveAs(path);
-  return path;
 }
 
 test('a course in one HTML file opens by itself, and can be baked again', async ({ page }) => {

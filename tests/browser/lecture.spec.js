@@ -1,16 +1,28 @@
 // Teaching with the page: time, why, authoring, links, and access for everyone.
 
 import { readFileSync } from 'node:fs';
-import { client, expect, link, load, openPage, scenario, snapshot, test, violations } from './support.js';
+import {
+  caption,
+  client,
+  drop,
+  editor,
+  expect,
+  link,
+  load,
+  openPage,
+  press,
+  scenario,
+  showPanel,
+  snapshot,
+  test,
+  violations,
+} from './support.js';
 
 const LESSON = `title 'Three steps'; primary pg1; standby pg2; standby pg3; client alice on pg1
   set pg1 synchronous_standby_names = 'ANY 2 (pg2, pg3)'
   say 'One.'; write alice k 1; wait until alice status = ok
   say 'Two?'; ask alice status from ok waiting
   say 'Three.'; cut pg1 pg3; write alice k 2; wait 41s; expect alice status = waiting`;
-const caption = (page) => page.locator('.caption');
-const panel = (page, name) => page.getByRole('button', { name, exact: true }).click();
-const editor = (page) => page.getByRole('textbox', { name: 'The scenario' });
 
 async function openLesson(page) {
   await openPage(page);
@@ -75,14 +87,14 @@ test('a commit says why it waits and why it returned, and each cause is a jump',
     .getByRole('button', { name: /XLogWalRcvFlush/ })
     .click();
   expect(Math.round((await snapshot(page)).time / 1000)).toBe(3);
-  await panel(page, 'Views');
+  await press(page, 'Views');
   await page.keyboard.press('PageDown');
   await expect(page.getByRole('row', { name: /^sync_state/ })).toContainText('quorum');
 });
 
 test('the editor completes, marks errors and expects, and its work survives a reload', async ({ page }) => {
   await openLesson(page);
-  await panel(page, 'Script');
+  await press(page, 'Script');
   await expect(page.locator('.cm-line.passed')).toHaveCount(1);
   await editor(page).press('Control+End');
   await page.keyboard.type('expect pg1 wait');
@@ -93,14 +105,14 @@ test('the editor completes, marks errors and expects, and its work survives a re
   await page.keyboard.type('\ncrsh pg1');
   await expect(page.locator('aside [role=status]')).toContainText('did you mean "crash"?');
   await page.reload();
-  await panel(page, 'Script');
+  await showPanel(page, 'Script');
   await expect(editor(page)).toContainText('crsh pg1');
 });
 
 test('a caption and an expect go in at the paused moment, and gestures appear as statements', async ({ page }) => {
   await openLesson(page);
   await page.locator('wal-scope').evaluate((element) => element.seek(10_000));
-  await panel(page, 'Script');
+  await press(page, 'Script');
   await page.getByRole('textbox', { name: 'A caption for this moment' }).fill("It's stuck.");
   await page.getByRole('button', { name: 'Insert' }).click();
   await page.getByText('Click a value').click();
@@ -111,39 +123,30 @@ test('a caption and an expect go in at the paused moment, and gestures appear as
   expect(await scenario(page)).toContain("say 'It''s stuck.'");
   await expect(page.locator('aside [role=status]')).toHaveText('2 of 2 expects hold.');
   await page.getByRole('button', { name: 'Cancel the statement of alice' }).click();
-  await expect(editor(page)).toContainText('cancel alice');
+  await expect(page.getByRole('region', { name: 'Your gestures' })).toContainText('cancel alice');
 });
 
 test('files are dropped and saved, and one that is not UTF-8 is refused by name', async ({ page }) => {
   await openPage(page);
-  const drop = (bytes) =>
-    page.evaluate(
-      (bytes) => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([new Uint8Array(bytes)], 'mine.scenario'));
-        document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
-      },
-      [...bytes],
-    );
-  await drop(Buffer.from("\ufefftitle '내 수업'\r\nPRIMARY db\r\n"));
+  await drop(page, { 'mine.scenario': Buffer.from("\ufefftitle '내 수업'\r\nPRIMARY db\r\n") });
   await expect(page).toHaveTitle('내 수업 · walscope');
-  await drop(Buffer.from('\ufeffprimary pg1', 'utf16le'));
+  await drop(page, { 'mine.scenario': Buffer.from('\ufeffprimary pg1', 'utf16le') });
   await expect(page.getByRole('alert')).toContainText('mine.scenario is not UTF-8');
-  await panel(page, 'Script');
-  const [saved] = await Promise.all([page.waitForEvent('download'), panel(page, 'Save')]);
+  await press(page, 'Script');
+  const [saved] = await Promise.all([page.waitForEvent('download'), press(page, 'Save')]);
   expect(readFileSync(await saved.path(), 'utf8')).toBe("title '내 수업'\r\nPRIMARY db\r\n");
 });
 
 test('a pasted configuration gives a cluster, and says what it ignored', async ({ page }) => {
   await openPage(page);
-  await panel(page, 'Script');
+  await press(page, 'Script');
   await page.getByText("Paste a server's configuration").click();
   const field = page.getByRole('textbox', { name: 'postgresql.conf' });
   await field.fill('wal_keep_size = 1 GB');
-  await panel(page, 'Import');
+  await press(page, 'Import');
   await expect(page.locator('aside [role=alert]')).toContainText('postgresql.conf: Line 1, column 19: syntax error');
   await field.fill("port = 5432\nsynchronous_standby_names = 'ANY 1 (east, west)'");
-  await panel(page, 'Import');
+  await press(page, 'Import');
   await expect(page.locator('.node[data-node=west]')).toContainText('quorum');
   expect(await scenario(page)).toContain('ignored port');
 });
@@ -151,7 +154,7 @@ test('a pasted configuration gives a cluster, and says what it ignored', async (
 test('a share link holds the scenario and the instant, and a damaged one says so', async ({ page }) => {
   await openLesson(page);
   await page.getByRole('slider').fill('230');
-  await panel(page, 'Share');
+  await press(page, 'Share');
   const [shared, address] = [
     await snapshot(page),
     await page.getByRole('textbox', { name: 'Link to this moment' }).inputValue(),

@@ -2,7 +2,9 @@
 
 import {
   choose,
+  clickLink,
   client,
+  commit,
   expect,
   link,
   load,
@@ -17,13 +19,7 @@ import {
 
 const TRIO = `primary pg1; standby pg2; standby pg3; set pg1 synchronous_standby_names = 'ANY 1 (pg2, pg3)'
   client alice on pg1; client bob on pg1`;
-const commit = (page, name) => page.getByRole('button', { name: `Commit a row from ${name}` }).click();
 const status = (page, name) => client(page, name).locator('.status');
-/** Clicks a link near its far end, where no held commit is in the way. */
-async function press(page, ends) {
-  const { x, y, width, height } = await link(page, ends).locator('.hit').boundingBox();
-  await page.mouse.click(x + width * 0.8, y + height / 2);
-}
 const hurry = (page) => page.getByRole('combobox', { name: 'Speed' }).selectOption('4');
 
 test('the first screen moves by itself and says what to try', async ({ page }) => {
@@ -41,15 +37,15 @@ for (const [width, height] of [
     await page.setViewportSize({ width, height });
     await openPage(page);
     await load(page, TRIO);
-    await press(page, 'pg1 pg2');
-    await press(page, 'pg1 pg3');
+    await clickLink(page, 'pg1 pg2');
+    await clickLink(page, 'pg1 pg3');
     await commit(page, 'alice');
     await expect(page.locator('[data-queue=flush] [data-commit="1"]')).toBeVisible();
     await expect(status(page, 'alice')).toHaveText('waits for flush');
     await expect(link(page, 'pg1 pg3').locator('.parcel')).toContainText('0/4000210');
 
     await hurry(page);
-    await press(page, 'pg1 pg3');
+    await clickLink(page, 'pg1 pg3');
     await expect(status(page, 'alice')).toHaveText('✓ committed');
     await expect(page.locator('.caption')).toHaveText('pg3 has flushed commit 1, and its reply wakes alice.');
     await expect(page.locator('[data-queue=flush] .cursor')).toHaveText('≤ 1');

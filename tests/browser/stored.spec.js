@@ -2,11 +2,12 @@
 
 import { readFileSync } from 'node:fs';
 import { runScenario } from '../../dist/index.js';
-import { fragmentFor, sharedText } from '../../www/app/address.js';
-import { expect, openPage, scenario, snapshot, test } from './support.js';
+import { readPlace } from '../../www/app/address.js';
+import { expect, linkTo, openPage, scenario, snapshot, test } from './support.js';
 
 const fixture = (name) => readFileSync(`tests/fixtures/v1/${name}`, 'utf8');
-const read = (fragment) => sharedText((key) => key, new URLSearchParams(fragment.slice(1)));
+const read = async (fragment) =>
+  (await readPlace((key) => key, new URLSearchParams(fragment.slice(1)))).source.texts[0];
 
 test("every model's version-1 scenario and link opens with the same outcome", async ({ page }) => {
   const links = Object.entries(JSON.parse(fixture('links.json')));
@@ -30,7 +31,7 @@ test('version-1 saved work opens', async ({ page }) => {
 
 test('a link that is cut short or altered anywhere is refused, or gives the very text', async () => {
   const text = `${fixture('postgres.scenario')}say '커밋 🙂'\n`;
-  const link = fragmentFor(text);
+  const link = linkTo(text);
   expect(await read(link)).toBe(text);
   for (let at = link.indexOf('&s=') + 3; at < link.length; at++) {
     for (const damaged of [
@@ -43,5 +44,5 @@ test('a link that is cut short or altered anywhere is refused, or gives the very
 });
 
 test('a link that inflates past the limit is refused', async () => {
-  await expect(read(fragmentFor('#'.repeat(17 * 2 ** 20)))).rejects.toThrow('link.too_large');
+  await expect(read(linkTo('#'.repeat(17 * 2 ** 20)))).rejects.toThrow('link.too_large');
 });

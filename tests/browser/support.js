@@ -5,6 +5,7 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { test as base, expect } from '@playwright/test';
+import { fragmentFor } from '../../www/app/address.js';
 
 export { expect };
 
@@ -24,9 +25,15 @@ export const test = base.extend({
   },
 });
 
+/** The page under test. Another build's can be given, to see which tests it fails. */
+export const PAGE = fileUrl(process.env.WALSCOPE_PAGE ?? 'index.html');
+
+/** The fragment of a link to a text. */
+export const linkTo = (text) => fragmentFor({ source: { kind: 'link', texts: [text] } });
+
 /** Opens the full page. */
 export async function openPage(page, fragment = '') {
-  await page.goto(fileUrl('index.html') + fragment);
+  await page.goto(PAGE + fragment);
   await page.locator('wal-scope .stage').first().waitFor();
 }
 
@@ -54,6 +61,56 @@ export const scenario = (page) => page.locator('wal-scope').evaluate((element) =
 export const node = (page, name) => page.locator(`.node[data-node="${name}"]`);
 export const client = (page, name) => page.locator(`.client[data-client="${name}"]`);
 export const link = (page, ends) => page.locator(`.link[data-link="${ends}"]`);
+
+export const caption = (page) => page.locator('.caption');
+export const editor = (page) => page.getByRole('textbox', { name: 'The scenario' });
+export const menu = (page) => page.getByRole('combobox', { name: 'Lesson or scenario' });
+export const press = (page, name) => page.getByRole('button', { name, exact: true }).click();
+export const commit = (page, name) => press(page, `Commit a row from ${name}`);
+
+/** Opens a panel, unless it is open. */
+export async function showPanel(page, name) {
+  const button = page.locator('header').getByRole('button', { name, exact: true });
+  if ((await button.getAttribute('aria-expanded')) !== 'true') await button.click();
+}
+
+/** Types at the end of the script. */
+export async function append(page, text) {
+  await showPanel(page, 'Script');
+  await editor(page).press('Control+End');
+  await page.keyboard.insertText(text);
+}
+
+/** Lets the page's own timers run out: the pause in typing, and then that before the address is written. */
+export const rest = (page) =>
+  page.evaluate(async () => {
+    for (const pause of [260, 360]) await new Promise((resolve) => setTimeout(resolve, pause));
+  });
+
+/** Clicks the middle of a link with the mouse. */
+export async function clickLink(page, ends) {
+  const { x, y, width, height } = await link(page, ends).locator('.hit, .key').boundingBox();
+  await page.mouse.click(x + width / 2, y + height / 2);
+}
+
+/** Presses a button, and returns the path of the file that it gives. */
+export async function exported(page, name) {
+  const [file] = await Promise.all([page.waitForEvent('download', { timeout: 80_000 }), press(page, name)]);
+  const saved = test.info().outputPath(file.suggestedFilename());
+  await file.saveAs(saved);
+  return saved;
+}
+
+/** Drops files, given as names with their contents, on the page. */
+export const drop = (page, files) =>
+  page.evaluate(
+    (files) => {
+      const dataTransfer = new DataTransfer();
+      for (const [name, bytes] of files) dataTransfer.items.add(new File([new Uint8Array(bytes)], name));
+      document.body.dispatchEvent(new DragEvent('drop', { dataTransfer, bubbles: true }));
+    },
+    Object.entries(files).map(([name, content]) => [name, [...Buffer.from(content)]]),
+  );
 
 /** Opens a node's menu with the mouse, and picks a statement from it. */
 export async function choose(page, name, statement) {

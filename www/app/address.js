@@ -1,82 +1,133 @@
-// The URL's fragment: which scenario, and where in it. Links are stored by users, so every
-// release reads every earlier version. docs/embedding.md has the format.
+// A place as the URL's fragment. Links are stored by users, so every release reads every earlier
+// version. docs/embedding.md has the format.
 
-import { zlibSync } from 'fflate';
+import { pack, unpack, VERSION } from './packing.js';
 
-/** @import { Snapshot } from '#core' */
-/** @import { Player } from '../player/player.js' */
+/** @import { Choices } from '../element/screen.js' */
 /** @import { Wording } from '../messages/wording.js' */
+/** @import { Moment, Take } from '../player/player.js' */
 
-const VERSION = '1';
-/** The limit on a scenario, and so on what a link may inflate to. */
-export const MOST_BYTES = 16 * 2 ** 20;
+/**
+ * Which document. One with no `name` travels in the address, and so does work that could not be saved.
+ * @typedef {object} Source
+ * @property {'home' | 'playground' | 'lesson' | 'part' | 'work' | 'link' | 'exercise' | 'compare'} kind
+ * @property {string} [name]
+ * @property {string[]} [texts]
+ * @property {string[]} [answers] to an exercise, where they could not be saved
+ */
 
-/** @param {string} text */
-function pack(text) {
-  const bytes = zlibSync(new TextEncoder().encode(text), { level: 9 });
-  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(''));
-  return base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+/**
+ * All that the screen is a function of.
+ * @typedef {object} Place
+ * @property {Source} source
+ * @property {string} [runnable] while the document has an error, its last text that had none
+ * @property {Take} [take]
+ * @property {Moment} [moment] with none, the document starts to play
+ * @property {number} [budget]
+ * @property {Choices} [choices]
+ * @property {Options} [options]
+ */
+
+/** The open panel, and what the panels are set to. */
+const OPTIONS = /** @type {const} */ ([
+  'panel',
+  'node',
+  'table',
+  'older',
+  'inside',
+  'branch',
+  'faults',
+  'promote',
+  'cluster',
+  'from',
+  'values',
+  'help',
+  'at',
+]);
+/** @typedef {Partial<Record<(typeof OPTIONS)[number], string>>} Options */
+
+/** In the order in which they count, where an address has several. @type {Source['kind'][]} */
+const NAMED = ['exercise', 'compare', 'work', 'lesson', 'part', 'playground'];
+
+/** @type {(address: URLSearchParams, name: string) => number | undefined} */
+function numberIn(address, name) {
+  const value = Number(address.get(name) || Number.NaN);
+  return value >= 0 && value <= Number.MAX_SAFE_INTEGER ? value : undefined;
+}
+
+/** @type {(address: URLSearchParams, name: string) => number | undefined} */
+function countIn(address, name) {
+  const value = numberIn(address, name);
+  return value === undefined ? undefined : Math.min(Math.floor(value), 2 ** 32 - 1);
+}
+
+/** @param {URLSearchParams} address @returns {Choices} */
+function readChoices(address) {
+  const parts = address.get('parts')?.split(' ') ?? [];
+  const guesses = address.getAll('guess').map((guess) => guess.split(/ (.*)/s, 2));
+  return {
+    parts: Object.fromEntries(parts.map((part) => [part.replace(/^-/, ''), !part.startsWith('-')])),
+    selected: countIn(address, 'commit'),
+    scroll: countIn(address, 'scroll'),
+    guesses: Object.fromEntries(guesses),
+  };
+}
+
+/** The document that an address names, without the texts in it. @param {URLSearchParams} address @returns {Source} */
+export function sourceIn(address) {
+  const kind = NAMED.find((kind) => address.has(kind));
+  if (address.has('s') && kind !== 'exercise' && kind !== 'compare' && kind !== 'work') return { kind: 'link' };
+  return kind ? { kind, name: address.get(kind) || undefined } : { kind: 'home' };
 }
 
 /**
- * The scenario in a share link. Throws an `Error` whose message is for the viewer.
+ * Throws an `Error` whose message is for the viewer.
  * @param {Wording} t
  * @param {URLSearchParams} address
+ * @returns {Promise<Place>}
  */
-export async function sharedText(t, address) {
-  if (address.get('v') !== VERSION) throw new Error(t('link.version', { version: address.get('v') ?? '?' }));
-  const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
-  let [text, size] = ['', 0];
-  try {
-    const base64 = (address.get('s') ?? '').replaceAll('-', '+').replaceAll('_', '/');
-    const packed = new Blob([Uint8Array.from(atob(base64), (character) => character.charCodeAt(0))]);
-    // The stream checks the checksum, so a link that is cut short or altered is never misread.
-    const reader = packed.stream().pipeThrough(new DecompressionStream('deflate')).getReader();
-    for (let done = false; !done && size <= MOST_BYTES; ) {
-      const piece = await reader.read();
-      [done, size] = [piece.done, size + (piece.value?.length ?? 0)];
-      text += decoder.decode(piece.value, { stream: !done });
-    }
-    await reader.cancel();
-  } catch {
-    throw new Error(t('link.damaged'));
-  }
-  if (size > MOST_BYTES) throw new Error(t('link.too_large'));
-  return text;
+export async function readPlace(t, address) {
+  const textsIn = (/** @type {string} */ name) =>
+    Promise.all(address.getAll(name).map((data) => unpack(t, address.get('v'), data)));
+  const [texts, [runnable], [take]] = await Promise.all(['s', 'runs', 'take'].map(textsIn));
+  const moment = { step: countIn(address, 'step'), time: numberIn(address, 't'), playhead: numberIn(address, 'p') };
+  return {
+    source: { ...sourceIn(address), texts, answers: address.getAll('answer') },
+    runnable,
+    take: take === undefined ? undefined : { text: take, left: numberIn(address, 'left') },
+    moment: (moment.step ?? moment.time) === undefined ? undefined : moment,
+    budget: numberIn(address, 'events'),
+    choices: readChoices(address),
+    options: Object.fromEntries([...address].filter(([name]) => OPTIONS.some((known) => known === name))),
+  };
 }
 
-/**
- * The fragment for a scenario at an instant.
- * @param {string} text
- * @param {string | undefined} lesson its name, if the text is a lesson's
- * @param {Pick<Snapshot, 'step' | 'time' | 'playhead'>} [place]
- */
-export function fragmentFor(text, lesson, place) {
-  const address = new URLSearchParams(lesson ? { lesson } : { v: VERSION, s: pack(text) });
-  if (place && place.playhead > 0) {
-    address.set('step', String(place.step));
-    address.set('t', String(Math.floor(place.time)));
-    address.set('p', String(place.playhead));
-  }
-  return `#${address}`;
-}
+/** A document's own part of an address. @param {Source} source */
+export const fragmentOf = ({ kind, name }) =>
+  kind === 'home' || kind === 'link' ? '' : name ? String(new URLSearchParams({ [kind]: name })) : kind;
 
-/**
- * Goes to the place that a fragment names. The step and the simulated time are what is promised.
- * The playhead is finer, but depends on pacing, so it counts only where it agrees with them.
- * @param {Player} player
- * @param {URLSearchParams} address
- */
-export function goToPlace(player, address) {
-  const [step, time, playhead] = ['step', 't', 'p'].map((name) => Number(address.get(name) ?? Number.NaN));
-  if (!(time >= 0)) return step >= 0 && player.showStep(step);
-  player.seekTime(time);
-  if (player.seeking) return;
-  if (playhead >= 0 && playhead < player.playhead + 60_000) {
-    player.scrub(playhead);
-    const there = player.simulation.snapshot({});
-    if (there.step === step && Math.abs(there.time - time) <= 1) return;
-    player.seekTime(time);
-  }
-  if (player.step > step) player.showStep(step);
+/** With its `#`. @param {Place} place */
+export function fragmentFor({ source, runnable, take, moment, budget, choices, options }) {
+  const texts = [...(source.texts ?? []).map((text) => ['s', text]), ['runs', runnable], ['take', take?.text]];
+  const packed = texts.flatMap(([name, text]) => (text === undefined ? [] : [[name, pack(text)]]));
+  const parts = Object.entries(choices?.parts ?? {}).map(([part, shown]) => (shown ? part : `-${part}`));
+  const entries = [
+    ['v', packed.length > 0 ? VERSION : undefined],
+    ...packed,
+    ['left', take?.left],
+    ...(source.answers ?? []).map((line) => ['answer', line]),
+    ['step', moment?.step],
+    ['t', moment?.time],
+    ['p', moment?.playhead],
+    ['events', budget],
+    ['parts', parts.join(' ') || undefined],
+    ['commit', choices?.selected],
+    ['scroll', choices?.scroll || undefined],
+    ...Object.entries(choices?.guesses ?? {}).map((guess) => ['guess', guess.join(' ')]),
+    ...Object.entries(options ?? {}),
+  ];
+  const rest = new URLSearchParams(
+    entries.flatMap(([name, value]) => (value === undefined ? [] : [[`${name}`, `${value}`]])),
+  );
+  return `#${[fragmentOf(source), String(rest)].filter(Boolean).join('&')}`;
 }

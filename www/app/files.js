@@ -1,6 +1,6 @@
 // Files that are opened, dropped or saved.
 
-import { MOST_BYTES } from './address.js';
+import { MOST_BYTES } from './packing.js';
 
 /** @import { Wording } from '../messages/wording.js' */
 
@@ -32,3 +32,7 @@ export function download(name, content) {
   Object.assign(document.createElement('a'), { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }
+
+/** @type {(title: string, text: string) => void} */
+export const saveScenario = (title, text) =>
+  download(`${fileName(title)}.scenario`, new Blob([text], { type: 'text/plain' }));

@@ -1,19 +1,11 @@
 // The page inside an iframe: its messages, and its manners towards a deck. See docs/embedding.md.
 
-import { scopeOf } from '../element/element.js';
+import { controllerOf } from '../element/element.js';
+import { directionOf } from '../element/keys.js';
 
 /** @import { WalScope } from '../element/element.js' */
 
 const PROTOCOL = 1;
-/** What reveal.js is asked to do with a key that the lesson has no use for. @type {Record<string, string>} */
-const DECK_METHODS = {
-  PageDown: 'next',
-  ArrowRight: 'next',
-  ArrowDown: 'next',
-  PageUp: 'prev',
-  ArrowLeft: 'prev',
-  ArrowUp: 'prev',
-};
 
 /** @type {Record<string, (element: WalScope, value: any) => unknown>} */
 const METHODS = {
@@ -25,8 +17,8 @@ const METHODS = {
   execute: (element, statement) => element.execute(statement),
   load: (element, text) => Object.assign(element, { scenario: text }),
   step: (element, value) =>
-    scopeOf(element).act((player) => {
-      if (player.takenOver) player.backToLesson();
+    controllerOf(element).act((player) => {
+      player.backToLesson();
       const step = Math.max(0, Number(value) || 0);
       if (step === player.step + 1) player.playStep(step);
       else player.showStep(step);
@@ -39,7 +31,7 @@ const METHODS = {
  * @param {Promise<unknown>} opened
  */
 export function serveParent(element, opened) {
-  const scope = scopeOf(element);
+  const controller = controllerOf(element);
   /** @type {(event: string, detail?: object) => void} */
   const post = (event, detail) => parent.postMessage({ walscope: PROTOCOL, event, ...detail }, '*');
   // A sandboxed frame's origin is "null", so the sender is known by its window.
@@ -48,9 +40,9 @@ export function serveParent(element, opened) {
     await opened;
     if (data === 'slide:stop' || data === 'slide:start') {
       const starts = data === 'slide:start';
-      scope.offSlide = !starts;
+      controller.offSlide = !starts;
       if (!starts && document.hasFocus()) parent.focus();
-      scope.act((player) => starts && player.playhead === 0 && !player.playing && player.playStep(1));
+      controller.act((player) => starts && player.playhead === 0 && !player.playing && player.playStep(1));
     } else if (data?.walscope === PROTOCOL && 'method' in data) {
       try {
         if (!Object.hasOwn(METHODS, data.method)) throw new Error(`there is no method "${data.method}"`);
@@ -63,9 +55,10 @@ export function serveParent(element, opened) {
   for (const type of ['step', 'end']) {
     element.addEventListener(type, (event) => opened.then(() => post(type, /** @type {CustomEvent} */ (event).detail)));
   }
-  scope.addEventListener('key', (event) => {
-    const method = DECK_METHODS[/** @type {CustomEvent<KeyboardEvent>} */ (event).detail.key];
-    if (method) parent.postMessage(JSON.stringify({ method }), '*');
+  controller.addEventListener('key', (event) => {
+    const forwards = directionOf(/** @type {CustomEvent<KeyboardEvent>} */ (event).detail);
+    // This is reveal.js's own protocol.
+    if (forwards !== undefined) parent.postMessage(JSON.stringify({ method: forwards ? 'next' : 'prev' }), '*');
   });
-  opened.then(() => post('ready', { steps: scope.player?.outline.step_count ?? 0 }));
+  opened.then(() => post('ready', { steps: controller.player?.outline.step_count ?? 0 }));
 }

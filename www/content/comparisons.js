@@ -18,17 +18,16 @@ const ORDER = [
 const rank = (name) => (ORDER.includes(name) ? ORDER.indexOf(name) : ORDER.length);
 
 const files = comparisonFiles
-  .map(([path, text]) => {
-    const [experiment, variant] = path.replace('.scenario', '').split('/');
-    return { experiment, variant, text };
+  .map(({ file, title, text }) => {
+    const [experiment, variant] = file.replace('.scenario', '').split('/');
+    return { experiment, variant, title, text };
   })
   .sort((a, b) => rank(a.experiment) - rank(b.experiment) || rank(a.variant) - rank(b.variant));
 
 /** Five do not fit, so an experiment that has them is shown twice: PostgreSQL takes async's place. @type {(name: string) => Comparison[]} */
 function comparisonsOf(name) {
   const own = files.filter(({ experiment }) => experiment === name);
-  const english = /^title '(.*)'$/m.exec(own[0].text)?.[1].replaceAll("''", "'") ?? name;
-  const title = (/** @type {Wording} */ t) => t.caption(english);
+  const title = (/** @type {Wording} */ t) => t.caption(own[0].title);
   const without = (left = '') => own.filter(({ variant }) => variant !== left).map(({ text }) => text);
   if (own.length <= MOST_SCENARIOS) return [{ name, title, texts: without() }];
   return [

@@ -4,12 +4,8 @@ import { lessonFiles } from '#build/lessons.js';
 
 /** @typedef {{ name: string, title: string, text: string }} Lesson */
 
-/** A file's number orders the course, and is no part of its name. @type {(entry: [string, string]) => Lesson} */
-export const toLesson = ([file, text]) => ({
-  name: file.replace(/^\d+-|\.scenario$/g, ''),
-  title: /^title '(.*)'$/m.exec(text)?.[1].replaceAll("''", "'") ?? file,
-  text,
-});
+/** A file's number orders the course, and is no part of its name. @type {(entry: { file: string, title: string, text: string }) => Lesson} */
+export const toLesson = ({ file, title, text }) => ({ name: file.replace(/^\d+-|\.scenario$/g, ''), title, text });
 
 export const LESSONS = lessonFiles.map(toLesson);
 

@@ -1,48 +1,44 @@
-// One running scenario on one screen: loading, the frame loop, and recovery from a trap.
-// <wal-scope> is the public face of this; the page's panels reach it through `scopeOf`.
+// What runs inside a <wal-scope>: its engine, its player, the frame loop, and recovery from a trap.
+// The element is the public face of this. The full page reaches it through `controllerOf`.
 
+import { isDiagnostic } from '../engine/diagnostic.js';
 import { createEngine } from '../engine/instance.js';
 import { wordingFor } from '../messages/languages.js';
-import { createWording } from '../messages/wording.js';
+import { explain } from '../messages/wording.js';
 import { Player } from '../player/player.js';
-import { explain, Screen } from './screen.js';
+import { FrameLoop, wantsNoMotion } from './frame-loop.js';
+import { Screen } from './screen.js';
 
 /** @import { Diagnostic } from '#core' */
 /** @import { Engine } from '../engine/instance.js' */
-
-/** After a long gap between frames, playback goes on from where it was. */
-const LONGEST_FRAME = 100;
+/** @import { Take } from '../player/player.js' */
 
 /**
- * @param {unknown} error
- * @returns {error is Diagnostic}
+ * A page that decides what the element shows.
+ * @typedef {object} Host
+ * @property {(text: string) => void} load opens a text that was given to the element
+ * @property {(forwards: boolean) => boolean} turn goes on from an end of the scenario, if it has somewhere to go
+ * @property {(node: number) => void} [inspect] opens a node's views; only a page with panels has it
  */
-export const isDiagnostic = (error) => typeof error === 'object' && error !== null && 'span' in error;
+/** What it takes to go on in another engine. @typedef {{ document: string, take?: Take, playhead: number }} Bookmark */
 
-/** It dispatches `frame` after each drawing, `language` when that is settled, and `key` for a key that it has no use for. */
-export class Scope extends EventTarget {
+/**
+ * It dispatches `open` for each new scenario, `frame` after each drawing, `language` when that is
+ * settled, and `key` for a key that it has no use for.
+ */
+export class Controller extends EventTarget {
   /** @type {Player | undefined} */
   player;
   /** @type {Engine | undefined} */
   engine;
+  /** @type {Host | undefined} */
+  host;
   /** Whether it is on screen. Off screen it uses no frames. */
   visible = true;
   /** Whether a deck has said that its slide is not the present one. */
   offSlide = false;
-  /** Whether its page chooses the scenario, so that there is no need for a default. */
-  hosted = false;
-  /** Why the last text could not be opened. @type {Diagnostic | undefined} */
-  error;
-  screen = new Screen(
-    {
-      act: (change) => this.act(change),
-      passOn: (event) => this.dispatchEvent(new CustomEvent('key', { detail: event })),
-    },
-    createWording(),
-  );
-  #frame = 0;
-  /** @type {number | undefined} */
-  #lastFrame;
+  screen = new Screen(this);
+  #frames = new FrameLoop((elapsed) => this.act((player) => player.advance(elapsed), true));
   /** Counts starts and ends, so that a slow start does not outlive a later end. */
   #life = 0;
   #languages = 0;
@@ -52,8 +48,9 @@ export class Scope extends EventTarget {
     const asked = ++this.#languages;
     const t = await wordingFor(element);
     if (asked !== this.#languages) return;
-    [this.screen.t, this.screen.frame.lang] = [t, t.language];
-    this.act(() => {});
+    this.screen.t = t;
+    this.screen.frame.lang = t.language;
+    this.redraw();
     this.dispatchEvent(new Event('language'));
   }
 
@@ -73,32 +70,59 @@ export class Scope extends EventTarget {
   /** Lets go of the instance, and with it all the run's memory. */
   end() {
     this.#life++;
-    cancelAnimationFrame(this.#frame);
-    [this.#frame, this.#lastFrame, this.player, this.engine] = [0, undefined, undefined, undefined];
+    this.#frames.stop();
+    this.player = undefined;
+    this.engine = undefined;
   }
 
-  /** Shows `text` from its start, or why it cannot be run. @param {string} text */
+  /** Takes the scenario off the stage. */
+  close() {
+    this.player?.free();
+    this.player = undefined;
+    this.screen.reset();
+  }
+
+  /**
+   * Puts `text` at its start, for the next `act` to draw. If it cannot be run, shows why.
+   * @param {string} text
+   * @returns {Diagnostic | undefined}
+   */
   open(text) {
     const speed = this.player?.speed ?? 1;
-    this.player?.free();
-    [this.player, this.error] = [undefined, undefined];
-    this.screen.reset();
-    if (!this.engine) return;
+    this.close();
+    if (!this.engine) return undefined;
     try {
-      this.player = Object.assign(new Player(this.engine, text), { speed });
-      this.player.still = matchMedia('(prefers-reduced-motion: reduce)').matches;
+      this.player = Object.assign(new Player(this.engine, text), { speed, still: wantsNoMotion() });
+      this.dispatchEvent(new Event('open'));
     } catch (error) {
-      this.error = isDiagnostic(error) ? error : undefined;
-      if (this.error) return this.fail(explain(this.screen.t, this.error));
-      this.fail(this.screen.t('error.trap'));
+      this.fail(isDiagnostic(error) ? explain(this.screen.t, error) : this.screen.t('error.trap'));
+      if (isDiagnostic(error)) return error;
       this.end();
       this.start();
     }
+    return undefined;
   }
 
-  /** @param {string} message */
+  /** @returns {Bookmark | undefined} */
+  get bookmark() {
+    const { player, screen } = this;
+    return player && { document: player.document, take: player.take, playhead: screen.snapshot?.playhead ?? 0 };
+  }
+
+  /** @param {Bookmark} bookmark */
+  reopen({ document, take, playhead }) {
+    const { choices } = this.screen;
+    this.open(document);
+    this.screen.choices = choices;
+    this.act((player) => {
+      if (take) player.resume(take);
+      player.scrub(playhead);
+    });
+  }
+
+  /** Shows a message in the scenario's place. @param {string} message */
   fail(message) {
-    this.player = undefined;
+    this.close();
     this.screen.drawError(message);
     this.dispatchEvent(new Event('frame'));
   }
@@ -116,33 +140,35 @@ export class Scope extends EventTarget {
     try {
       const result = change(player);
       this.screen.draw(player, played);
+      this.#frames.keepGoing(player.busy && this.visible && !this.offSlide);
       this.dispatchEvent(new Event('frame'));
-      if (player.busy && this.visible && !this.offSlide)
-        this.#frame ||= requestAnimationFrame((now) => this.#tick(now));
-      else this.#lastFrame = undefined;
       return result;
     } catch (error) {
       if (!(error instanceof WebAssembly.RuntimeError)) throw error;
-      this.#recover(player.text, this.screen.snapshot?.playhead ?? 0);
+      this.#recover();
       return undefined;
     }
   }
 
-  /** @param {number} now */
-  #tick(now) {
-    const elapsed = Math.min(now - (this.#lastFrame ?? now), LONGEST_FRAME);
-    [this.#frame, this.#lastFrame] = [0, now];
-    this.act((player) => player.advance(elapsed), true);
+  redraw() {
+    this.act(() => {});
   }
 
-  /** A trapped instance cannot be trusted. A new one takes up the text at the last frame drawn. @type {(text: string, playhead: number) => Promise<void>} */
-  async #recover(text, playhead) {
+  /** One press of a clicker. Returns `false` if there is nothing in that direction. @param {boolean} forwards */
+  step(forwards) {
+    const stepped = this.act((player) => (forwards ? player.next() : player.previous()));
+    return stepped || (this.host?.turn(forwards) ?? false);
+  }
+
+  /** A trapped instance cannot be trusted. A new one goes on from the last frame drawn. */
+  async #recover() {
+    const { bookmark, screen } = this;
+    const hasDrawn = screen.snapshot !== undefined;
     this.end();
-    if (!(await this.start())) return;
-    this.open(text);
-    this.screen.warn(this.screen.t('error.trap'));
-    // A second trap finds no frame drawn and goes back to the start; a third is left standing.
-    if (playhead > 0) this.act((player) => player.scrub(playhead));
-    else if (this.player) this.fail(this.screen.t('error.trap'));
+    if (!(await this.start()) || !bookmark) return;
+    // A trap before any frame would only come again.
+    if (!hasDrawn) return this.fail(screen.t('error.trap'));
+    this.reopen(bookmark);
+    screen.warn(screen.t('error.trap'));
   }
 }

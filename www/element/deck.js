@@ -2,7 +2,7 @@
 // the lesson and then leave the slide, and speaker view and `?print-pdf` need nothing more. Only
 // reveal.js's classes and messages are used, so it does not matter how the deck was loaded.
 
-/** @import { Scope } from './controller.js' */
+/** @import { Controller } from './controller.js' */
 
 const MARKER = 'wal-scope-step';
 /** reveal.js drops from the address a fragment that the slide does not have yet. */
@@ -28,14 +28,14 @@ function restoreFragment() {
 /**
  * Returns a function that undoes it, or nothing if `element` is in no deck.
  * @param {HTMLElement} element
- * @param {Scope} scope
+ * @param {Controller} controller
  */
-export function joinDeck(element, scope) {
+export function joinDeck(element, controller) {
   const slide = element.closest('.reveal .slides section');
-  if (!slide || !scope.player || element.hasAttribute('autoplay')) return undefined;
+  if (!slide || !controller.player || element.hasAttribute('autoplay')) return undefined;
   const first = Math.max(1, Number(element.getAttribute('step')) || 1);
   const markers = /** @type {HTMLCollectionOf<HTMLElement>} */ (element.getElementsByClassName(MARKER));
-  const wanted = Math.max(0, scope.player.outline.step_count - first);
+  const wanted = Math.max(0, controller.player.outline.step_count - first);
   const hadNoMarkers = markers.length === 0;
   // A page cloned for print has its markers already.
   while (markers.length > wanted) markers[wanted].remove();
@@ -53,8 +53,8 @@ export function joinDeck(element, scope) {
     if (step === shown.step && present === shown.present) return;
     const forwards = present && (shown.present ? step === shown.step + 1 : step === first);
     shown = { step, present };
-    scope.act((player) => {
-      if (player.takenOver) player.backToLesson();
+    controller.act((player) => {
+      player.backToLesson();
       if (player.outline.step_count === 0) player.pause();
       else if (forwards) player.playStep(step);
       else player.showStep(step);
@@ -62,9 +62,9 @@ export function joinDeck(element, scope) {
   };
   /** When the element's own controls, or an answer, change the step, the deck keeps up. */
   const lead = () => {
-    const { player, screen } = scope;
+    const { player, screen } = controller;
     const step = Math.max(screen.snapshot?.step ?? 0, first);
-    if (!shown.present || !player || player.takenOver || player.seeking || step === shown.step) return;
+    if (!shown.present || !player || player.take || player.seeking || step === shown.step) return;
     const marker = markers[Math.max(step - first - 1, 0)];
     if (!marker) return;
     shown.step = step;
@@ -75,13 +75,13 @@ export function joinDeck(element, scope) {
   for (const watched of [slide, slide.parentElement ?? slide, ...markers]) {
     observer.observe(watched, { attributeFilter: ['class'] });
   }
-  scope.screen.inDeck = true;
+  controller.screen.input.inDeck = true;
   if (hadNoMarkers && slide.classList.contains('present')) restoreFragment();
   follow();
-  scope.addEventListener('frame', lead);
+  controller.addEventListener('frame', lead);
   return () => {
-    scope.removeEventListener('frame', lead);
+    controller.removeEventListener('frame', lead);
     observer.disconnect();
-    scope.screen.inDeck = false;
+    controller.screen.input.inDeck = false;
   };
 }

@@ -1,21 +1,22 @@
 // <wal-scope>. Its attributes, methods and events are public: see docs/embedding.md.
 
 import { findLesson, PLAYGROUND } from '../content/lessons.js';
+import { explain } from '../messages/wording.js';
 import stageStyles from '../stage/stage.css';
 import { USUAL_PARTS } from '../stage/stage.js';
 import themeStyles from '../stage/theme.css';
-import { Scope } from './controller.js';
+import { Controller } from './controller.js';
 import controlStyles from './controls/controls.css';
 import { joinDeck } from './deck.js';
-import { explain } from './screen.js';
 
 /** @import { Player } from '../player/player.js' */
+/** @import { Bookmark } from './controller.js' */
 
-/** @type {WeakMap<WalScope, Scope>} */
-const scopes = new WeakMap();
+/** @type {WeakMap<WalScope, Controller>} */
+const controllers = new WeakMap();
 
 /** The inside of an element, for this project's own page. @param {WalScope} element */
-export const scopeOf = (element) => /** @type {Scope} */ (scopes.get(element));
+export const controllerOf = (element) => /** @type {Controller} */ (controllers.get(element));
 
 /** @type {CSSStyleSheet | undefined} */
 let sheet;
@@ -38,13 +39,13 @@ const parsed = () =>
     : undefined;
 
 export class WalScope extends HTMLElement {
-  static observedAttributes = ['lesson', 'src', 'step', 'controls', 'show', 'lang'];
+  static observedAttributes = ['lesson', 'src', 'scenario', 'step', 'controls', 'show', 'lang'];
 
-  #scope = new Scope();
+  #controller = new Controller();
   /** The text, for when there is no player to hold it. @type {string | undefined} */
   #text;
-  /** Where it stood when it was taken out of the page. @type {number | undefined} */
-  #playhead;
+  /** Where it stood when it was taken out of the page. @type {Bookmark | undefined} */
+  #bookmark;
   #loads = 0;
   /** @type {(() => void) | undefined} */
   #leaveDeck;
@@ -52,16 +53,18 @@ export class WalScope extends HTMLElement {
   /** @type {(value?: undefined) => void} */
   #becomeReady = () => {};
   #ready = this.#notReady();
-  #resizes = new ResizeObserver(([{ contentRect }]) => this.#resize(contentRect));
   #sightings = new IntersectionObserver((entries) => this.#sight(entries[entries.length - 1].isIntersecting));
 
   constructor() {
     super();
-    scopes.set(this, this.#scope);
+    controllers.set(this, this.#controller);
     const root = this.attachShadow({ mode: 'open' });
     root.adoptedStyleSheets = [sharedStyles()];
-    root.append(this.#scope.screen.frame);
-    this.#scope.addEventListener('frame', () => this.#announce());
+    root.append(this.#controller.screen.frame);
+    this.#controller.addEventListener('frame', () => this.#announce());
+    this.#controller.addEventListener('open', () => {
+      this.#announced = { step: -1, end: false };
+    });
   }
 
   #notReady() {
@@ -77,41 +80,44 @@ export class WalScope extends HTMLElement {
       Reflect.deleteProperty(this, 'scenario');
     }
     this.#sightings.observe(this);
-    await this.#scope.speak(this);
+    await this.#controller.speak(this);
     if (!this.isConnected) return;
-    if (await this.#scope.start()) await this.#load();
+    if (await this.#controller.start()) await this.#load();
     else if (this.isConnected) this.#becomeReady();
   }
 
   disconnectedCallback() {
-    [this.#text, this.#playhead] = [this.#scope.player?.text ?? this.#text, this.#scope.player?.playhead];
+    this.#bookmark = this.#controller.bookmark ?? this.#bookmark;
     this.#sightings.disconnect();
-    this.#resizes.disconnect();
     this.#leaveDeck?.();
-    this.#scope.end();
+    this.#controller.end();
   }
 
   /** @type {(name: string, before: string | null, value: string | null) => void} */
   attributeChangedCallback(name, before, value) {
-    const { screen, engine } = this.#scope;
+    const { screen, engine } = this.#controller;
     screen.controls = !['none', 'false'].includes(this.getAttribute('controls') ?? '');
     screen.usualParts =
       this.getAttribute('show')
         ?.toLowerCase()
         .split(/[\s,]+/) ?? USUAL_PARTS;
-    if (name === 'lesson' || name === 'src') {
+    if (name === 'scenario') {
+      if (value !== null && value !== this.#text) this.scenario = value;
+    } else if (name === 'lesson' || name === 'src') {
       if (before === value) return;
-      [this.#text, this.#playhead] = [undefined, undefined];
+      if (engine) this.removeAttribute('scenario');
+      this.#text = this.getAttribute('scenario') ?? undefined;
+      this.#bookmark = undefined;
       if (engine) this.#ready = this.#load();
     } else if (name === 'lang') {
-      if (this.isConnected) this.#ready = Promise.all([this.#ready, this.#scope.speak(this)]).then(() => {});
+      if (this.isConnected) this.#ready = Promise.all([this.#ready, this.#controller.speak(this)]).then(() => {});
     } else {
-      this.#scope.act((player) => name === 'step' && player.showStep(Math.max(0, Number(value))));
+      this.#controller.act((player) => name === 'step' && player.showStep(Math.max(0, Number(value))));
     }
   }
 
   async #source() {
-    const [lesson, url, { t }] = [this.getAttribute('lesson'), this.getAttribute('src'), this.#scope.screen];
+    const [lesson, url, { t }] = [this.getAttribute('lesson'), this.getAttribute('src'), this.#controller.screen];
     if (lesson !== null)
       return findLesson(lesson)?.text ?? Promise.reject(new Error(t('error.lesson', { name: lesson })));
     if (url !== null) {
@@ -119,7 +125,7 @@ export class WalScope extends HTMLElement {
       const response = await fetch(url).catch((error) => failure(error.message));
       return response.ok ? response.text() : failure(`HTTP ${response.status}`);
     }
-    if (this.#scope.hosted) return undefined;
+    if (this.#controller.host) return undefined;
     await parsed();
     return this.querySelector('script[type="text/plain"]')?.textContent ?? PLAYGROUND;
   }
@@ -130,51 +136,43 @@ export class WalScope extends HTMLElement {
       const text = this.#text ?? (await this.#source());
       if (load === this.#loads && text !== undefined) this.#open(text);
     } catch (error) {
-      if (load === this.#loads) this.#scope.fail(/** @type {Error} */ (error).message);
+      if (load === this.#loads) this.#controller.fail(/** @type {Error} */ (error).message);
     }
     this.#becomeReady();
   }
 
   /** @param {string} text */
   #open(text) {
-    const [scope, playhead] = [this.#scope, this.#playhead];
-    [this.#text, this.#playhead, this.#announced] = [text, undefined, { step: -1, end: false }];
-    scope.open(text);
-    scope.act((player) => {
+    const controller = this.#controller;
+    const bookmark = this.#bookmark;
+    this.#text = text;
+    this.#bookmark = undefined;
+    if (bookmark) controller.reopen(bookmark);
+    else if (controller.host) controller.host.load(text);
+    else controller.open(text);
+    controller.act((player) => {
       const step = Number(this.getAttribute('step'));
-      if (playhead !== undefined) player.scrub(playhead);
-      else if (step > 0) player.showStep(step);
+      if (!bookmark && step > 0) player.showStep(step);
       if (this.hasAttribute('autoplay') && !player.still) player.play();
     });
     this.#leaveDeck?.();
-    this.#leaveDeck = joinDeck(this, scope);
-    const picture = scope.screen.frame.querySelector('.picture');
-    if (!picture) return;
-    this.#resize({ width: picture.clientWidth, height: picture.clientHeight });
-    this.#resizes.disconnect();
-    this.#resizes.observe(picture);
-  }
-
-  /** @param {{ width: number, height: number }} size */
-  #resize({ width, height }) {
-    const { screen } = this.#scope;
-    if (width === 0 || height === 0 || Math.abs(width / height - screen.aspect) < 0.002) return;
-    screen.aspect = width / height;
-    this.#scope.act(() => {});
+    this.#leaveDeck = joinDeck(this, controller);
+    controller.screen.measure();
   }
 
   /** @param {boolean} visible */
   #sight(visible) {
-    this.#scope.visible = visible;
-    if (visible && this.#scope.player?.busy) this.#scope.act(() => {});
+    this.#controller.visible = visible;
+    if (visible && this.#controller.player?.busy) this.#controller.redraw();
   }
 
   #announce() {
-    const { player, screen } = this.#scope;
+    const { player, screen } = this.#controller;
     if (!player || !screen.snapshot) return;
     const [before, { step, caption }] = [this.#announced, screen.snapshot];
     const end = player.atEnd && player.playhead > 0;
-    [this.#announced, this.#text] = [{ step, end }, player.text];
+    this.#announced = { step, end };
+    this.#text = player.text;
     /** @type {(type: string, detail: object) => void} */
     const tell = (type, detail) =>
       queueMicrotask(() => this.dispatchEvent(new CustomEvent(type, { detail, bubbles: true })));
@@ -182,16 +180,16 @@ export class WalScope extends HTMLElement {
     if (step !== before.step) tell('step', { step, steps, caption });
     if (!end || before.end) return;
     tell('end', { step, steps });
-    if (this.hasAttribute('loop') && !player.takenOver && !player.still) {
+    if (this.hasAttribute('loop') && !player.take && !player.still) {
       setTimeout(
-        () => this.#scope.player === player && player.atEnd && !player.takenOver && this.#restart(),
+        () => this.#controller.player === player && player.atEnd && !player.take && this.#restart(),
         BEFORE_LOOP,
       );
     }
   }
 
   #restart() {
-    this.#scope.act((player) => {
+    this.#controller.act((player) => {
       player.showStep(0);
       player.play();
     });
@@ -209,14 +207,17 @@ export class WalScope extends HTMLElement {
 
   set scenario(text) {
     this.#loads++;
-    [this.#text, this.#playhead] = [String(text), undefined];
-    if (this.#scope.engine) this.#open(this.#text);
+    this.#text = String(text);
+    this.#bookmark = undefined;
+    // A deck prints copies of its slides, and a copy has only the attributes.
+    if (this.closest('.reveal') || this.hasAttribute('scenario')) this.setAttribute('scenario', this.#text);
+    if (this.#controller.engine) this.#open(this.#text);
   }
 
   /** Calls made before the first frame wait for it. @template Result @param {(player: Player) => Result} change */
   #whenReady(change) {
-    if (this.#scope.engine && this.#text !== undefined) return this.#scope.act(change);
-    this.#ready.then(() => this.#scope.act(change));
+    if (this.#controller.engine && this.#text !== undefined) return this.#controller.act(change);
+    this.#ready.then(() => this.#controller.act(change));
     return undefined;
   }
 
@@ -241,12 +242,12 @@ export class WalScope extends HTMLElement {
   /** Lands after everything at that simulated instant. @param {number} ms or ticks, in a model that counts those */
   seek(ms) {
     if (!(ms >= 0)) throw new RangeError(`seek takes a time from 0, not ${ms}`);
-    this.#whenReady((player) => player.seekTime(this.#scope.screen.snapshot?.ticks ? ms : ms * 1000));
+    this.#whenReady((player) => player.seekTime(this.#controller.screen.snapshot?.ticks ? ms : ms * 1000));
   }
 
   /** Adds a statement at the playhead, as a gesture does. Throws if it is refused. @param {string} statement */
   execute(statement) {
-    const { screen } = this.#scope;
+    const { screen } = this.#controller;
     const refusal = this.#whenReady((player) => {
       const refusal = player.execute(String(statement));
       if (refusal) screen.warn(refusal.message);
@@ -258,7 +259,7 @@ export class WalScope extends HTMLElement {
 
   /** The facts behind the present frame. */
   snapshot() {
-    return this.#scope.screen.snapshot;
+    return this.#controller.screen.snapshot;
   }
 }
 

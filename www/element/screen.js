@@ -1,286 +1,205 @@
-// What is inside a <wal-scope>: the stage, the caption and the controls, for one player.
+// Draws the inside of a <wal-scope>: the stage, the caption and the controls.
 
 import { html, nothing, render } from 'lit';
-import { narrate, tellLosses } from '../player/narrator.js';
-import { isStory, retell } from '../player/story.js';
+import { createWording, explain } from '../messages/wording.js';
+import { captionOf } from '../player/captions.js';
+import { tellLosses } from '../player/narrator.js';
 import { tellWhy } from '../player/why.js';
 import { columnsFor } from '../stage/grid.js';
 import { drawStage, USUAL_PARTS } from '../stage/stage.js';
-import { moreMenu } from './controls/more.js';
-import { Popup } from './controls/popup.js';
 import { question } from './controls/question.js';
-import { transport } from './controls/transport.js';
-import { isComposing, isTyping, meaningOfKey, meaningOfPress } from './gestures.js';
+import { iconButton, takeControls, transport } from './controls/transport.js';
+import { Input } from './input.js';
 
-/** @import { Diagnostic, Snapshot, Why } from '#core' */
-/** @import { MenuContext } from './controls/menus.js' */
+/** @import { Snapshot, Why } from '#core' */
 /** @import { Player } from '../player/player.js' */
-/** @import { Wording } from '../messages/wording.js' */
+/** @import { Controller } from './controller.js' */
 
 /**
- * @typedef {object} Owner
- * @property {(change: (player: Player) => unknown) => unknown} act changes the player, and draws
- * @property {(event: KeyboardEvent) => void} passOn a key that the lesson has no use for
+ * What a viewer has chosen to look at. With the text and the playhead, it gives the whole frame.
+ * @typedef {object} Choices
+ * @property {Record<string, boolean>} parts the parts of the stage that were turned on or off
+ * @property {number} [selected] the commit that is marked everywhere
+ * @property {number} [scroll] how many columns the grid is scrolled back
+ * @property {Record<string, string>} [guesses] the answer given to each step's question
  */
 
-const REFUSAL_SHOWN = 6000;
+const WARNING_SHOWN = 6000;
 const WHY_INTERVAL = 500;
-const DECK_KEYS = /^(Page|Arrow|Home|End| $)/;
+/** A caption of more characters than this is set smaller. */
+const LONG_CAPTION = 130;
 
-/** @type {(t: Wording, diagnostic: Diagnostic) => string} */
-export const explain = (t, { span, message }) => t('error.at', { ...span, message });
+/** The parts that a scenario shows, with those that the viewer has turned on or off. @type {(usual: string[], choices: Choices) => Set<string>} */
+export const partsShown = (usual, { parts }) =>
+  new Set([...usual, ...Object.keys(parts)].filter((part) => parts[part] !== false));
 
 export class Screen {
   frame = Object.assign(document.createElement('div'), { className: 'frame', tabIndex: 0 });
+  t = createWording();
   /** The stage's width over its height. */
   aspect = 1280 / 540;
   /** The parts that show unless the scenario says otherwise. */
   usualParts = USUAL_PARTS;
   controls = true;
-  /** Whether a deck walks the steps, so that the keys for that are its own. */
-  inDeck = false;
-  /** The commit that is marked everywhere. @type {number | undefined} */
-  selected;
-  /** Set by a page that has somewhere to show a node's views. @type {((node: number) => void) | undefined} */
-  inspect;
-  /** Gives a caption in the viewer's language. @type {(caption: string) => string} */
-  translate = (caption) => (isStory(this.#player?.outline.title) ? retell(this.t, caption) : this.t.caption(caption));
+  /** It is replaced, and never changed. @type {Choices} */
+  choices = { parts: {} };
   /** @type {Snapshot | undefined} */
   snapshot;
   /** The story of the selected commit. @type {Why | undefined} */
   why;
-  #whyAsked = { about: '', at: 0 };
-  /** @type {Player | undefined} */
-  #player;
-  /** The viewer's own choice of parts. @type {Map<string, boolean>} */
-  #toggled = new Map();
-  /** @type {Map<number, string>} */
-  #guesses = new Map();
-  /** The node whose promotion is being weighed. @type {number | undefined} */
-  #promoting;
-  /** How many columns the grid is scrolled back. */
-  #scroll = 0;
-  #warning = { text: '', until: 0 };
-  #owner;
-  #popup = new Popup(() => this.#afterMenu());
-  #resume = false;
+  #whyAskedAt = 0;
+  #warning = '';
+  #warningTimer = 0;
+  #controller;
   /** @type {unknown[] | undefined} */
   #scene;
+  #picture = Object.assign(document.createElement('div'), { className: 'picture' });
+  #resizes = new ResizeObserver(([{ contentRect }]) => this.#resize(contentRect));
 
-  /**
-   * @param {Owner} owner
-   * @param {Wording} t
-   */
-  constructor(owner, t) {
-    this.#owner = owner;
-    this.t = t;
-    this.frame.addEventListener('click', (event) => this.#press(event, false));
-    this.frame.addEventListener('contextmenu', (event) => this.#press(event, true));
-    this.frame.addEventListener('keydown', (event) => this.handleKey(event));
-    this.frame.addEventListener('wheel', (event) => this.#wheel(event), { passive: false });
+  /** @param {Controller} controller */
+  constructor(controller) {
+    this.#controller = controller;
+    this.input = new Input(controller, this);
+    this.#resizes.observe(this.#picture);
   }
 
   /** Forgets what belonged to the last scenario. */
   reset() {
-    this.#resume = false;
-    this.#popup.close(false);
-    this.#guesses.clear();
-    [this.selected, this.snapshot, this.#scroll, this.#warning.until] = [undefined, undefined, 0, 0];
+    this.input.dismiss();
+    this.choices = { parts: this.choices.parts };
+    this.snapshot = undefined;
+    this.why = undefined;
+    this.#warning = '';
   }
 
-  /** Shows a message in the caption's place for a while. @param {string} text */
+  /** @param {Partial<Choices>} changes */
+  choose(changes) {
+    this.choices = { ...this.choices, ...changes };
+    this.#controller.redraw();
+  }
+
+  /** Shows a message in the caption's place for a while. The empty text ends it. @param {string} text */
   warn(text) {
-    this.#warning = { text, until: performance.now() + REFUSAL_SHOWN };
-    setTimeout(() => this.#redraw(), REFUSAL_SHOWN + 50);
-  }
-
-  #redraw() {
-    this.#owner.act(() => {});
+    clearTimeout(this.#warningTimer);
+    if (text) this.#warningTimer = window.setTimeout(() => this.warn(''), WARNING_SHOWN);
+    if (text === this.#warning) return;
+    this.#warning = text;
+    this.#controller.redraw();
   }
 
   /** The parts of the stage that show. @param {Snapshot | undefined} snapshot */
   partsOf(snapshot) {
-    const parts = new Set(snapshot?.parts ?? this.usualParts);
-    for (const [part, shown] of this.#toggled) shown ? parts.add(part) : parts.delete(part);
-    return parts;
+    return partsShown(snapshot?.parts ?? this.usualParts, this.choices);
+  }
+
+  /** @param {{ width: number, height: number }} size */
+  #resize({ width, height }) {
+    if (width === 0 || height === 0 || Math.abs(width / height - this.aspect) < 1e-6) return;
+    this.aspect = width / height;
+    this.#controller.redraw();
+  }
+
+  /** Fits the stage to its room now, and not at the next frame. */
+  measure() {
+    const { width, height } = getComputedStyle(this.#picture);
+    if (width.endsWith('px')) this.#resize({ width: Number.parseFloat(width), height: Number.parseFloat(height) });
   }
 
   /** @param {string} message */
   drawError(message) {
-    this.#player = undefined;
     render(html`<p class="error" role="alert">${message}</p>`, this.frame);
   }
 
-  /** The scenario's own sentence, or else the narrator's. @type {(snapshot: Snapshot, interactive: boolean) => string} */
-  captionOf(snapshot, interactive) {
-    return snapshot.caption ? this.translate(snapshot.caption) : narrate(this.t, snapshot, interactive);
-  }
-
-  /** The sentence under the stage: it answers the viewer first. @param {Snapshot} snapshot */
-  #sentence(snapshot) {
+  /** The sentence under the stage: it answers the viewer first. @type {(player: Player, snapshot: Snapshot) => string} */
+  #sentence(player, snapshot) {
+    const { t, why, input } = this;
     const { threatened, scene } = snapshot;
-    if (threatened)
-      return tellLosses(this.t, 'narrator.threat', threatened, { node: scene.nodes[this.#promoting ?? 0].name });
-    return this.why && !this.inspect ? tellWhy(this.t, snapshot, this.why) : this.captionOf(snapshot, this.controls);
+    if (threatened) return tellLosses(t, 'narrator.threat', threatened, { node: scene.nodes[input.weighed ?? 0].name });
+    if (why && !this.#controller.host?.inspect) return tellWhy(t, snapshot, why);
+    return captionOf(t, player, snapshot, this.controls);
   }
 
-  /** The answer takes a replay, so while the run plays it is not asked for every frame. @type {(player: Player, snapshot: Snapshot) => void} */
-  #askWhy(player, { entry, playhead }) {
-    const [about, now] = [`${entry?.chip.number} ${player.playing ? entry?.fate : playhead}`, performance.now()];
-    if (about === this.#whyAsked.about && !(player.playing && now > this.#whyAsked.at + WHY_INTERVAL)) return;
-    this.#whyAsked = { about, at: now };
+  /** The answer takes a replay, so while the run plays it is not asked for every frame. @type {(player: Player, snapshot: Snapshot, played: boolean) => void} */
+  #askWhy(player, { entry, playhead }, played) {
+    const now = performance.now();
+    const isRecent = player.playing ? now < this.#whyAskedAt + WHY_INTERVAL : playhead === this.snapshot?.playhead;
+    if (played && isRecent && entry?.fate === this.why?.entry.fate) return;
+    this.#whyAskedAt = now;
     this.why = entry && player.simulation.why(entry.chip.number);
   }
 
-  /** Stays the same while only the motions of a snapshot go on. @type {(snapshot: Snapshot) => unknown} */
-  #sceneOf({ events, line, time, motions, moving }) {
+  /** Stays the same while only the motions of a snapshot go on. @type {(snapshot: Snapshot, played: boolean) => unknown} */
+  #sceneOf({ events, line, time, motions, moving }, played) {
     const scene = [events, line, time, motions.length];
-    if (moving || scene.some((value, at) => value !== this.#scene?.[at])) this.#scene = moving ? undefined : scene;
+    if (moving) this.#scene = undefined;
+    else if (!played || scene.some((value, at) => value !== this.#scene?.[at])) this.#scene = scene;
     return this.#scene;
   }
 
-  /** `played` says that nothing has changed since the last drawing but the playhead. @param {Player} player */
-  draw(player, played = false) {
-    const { t, aspect, selected, controls } = this;
-    if (!played) this.#scene = undefined;
-    const [promoting, scroll] = [this.#promoting, this.#scroll];
-    const rows = this.#toggled.get('rows') ?? this.usualParts.includes('rows');
-    const snapshot = player.simulation.snapshot({ rows, columns: columnsFor(aspect), scroll, selected, promoting });
-    [this.#player, this.snapshot] = [player, snapshot];
-    const act = this.#owner.act;
-    this.#askWhy(player, snapshot);
-    const caption = this.#sentence(snapshot);
-    const warning = performance.now() < this.#warning.until ? this.#warning.text : '';
-    const error = warning || (snapshot.failure ? explain(t, snapshot.failure) : '');
-    const budget = Number(/budget of (\d+) events/.exec(snapshot.failure?.message ?? '')?.[1]);
-    const openMore = (/** @type {Event} */ event) => this.#openMore(/** @type {HTMLElement} */ (event.currentTarget));
-    render(
-      html`<div class="picture">${drawStage(snapshot, { t, aspect, selected, parts: this.partsOf(snapshot), interactive: controls, scene: this.#sceneOf(snapshot) })}</div>
-        <div class="words">
-          <p class="caption ${error ? 'unseen' : ''}" part="caption" aria-live="polite">${caption}</p>
-          ${error ? html`<p class="error" role="alert">${error}</p>` : question({ t, player, guesses: this.#guesses, act })}
-          ${budget ? html`<button type="button" class="plain" @click=${() => act((p) => p.raiseBudget(budget * 10))}>${t('error.budget')}</button>` : nothing}
-        </div>
-        ${controls ? transport({ t, player, snapshot, act, openMore }) : nothing}
-        ${this.#popup.element}`,
-      this.frame,
-    );
+  /** What stands under the caption. @type {(player: Player, snapshot: Snapshot) => unknown} */
+  #underCaption(player, snapshot) {
+    const { t } = this;
+    const controller = this.#controller;
+    if (snapshot.parts?.includes('check') && !snapshot.taken_over && !controller.host?.inspect) {
+      return html`<p class="aside">${t('check.elsewhere')}</p>`;
+    }
+    const { guesses } = this.choices;
+    /** @type {(step: number, guess: string | undefined) => void} */
+    const answer = (step, guess) => {
+      if (guess !== undefined) this.choose({ guesses: { ...guesses, [step]: guess } });
+      controller.act((player) => player.playStep(step + 1));
+    };
+    return question({ t, player, snapshot, guesses, answer });
   }
 
-  /** A gesture. It is played at once; a refused one shows why and changes nothing. @param {string} statements */
-  run(statements) {
-    this.#owner.act((player) => {
-      const refusal = player.execute(player.simulation.withSettle(statements));
-      if (refusal) return this.#popup.isOpen ? this.#popup.refuse(refusal.message) : this.warn(refusal.message);
-      [this.#scroll, this.#warning.until, this.#resume] = [0, 0, false];
-      this.#popup.close();
-      player.playGesture();
-    });
+  /** @type {(player: Player, snapshot: Snapshot) => unknown} */
+  #words(player, snapshot) {
+    const { t } = this;
+    const { failure } = snapshot;
+    const caption = this.#sentence(player, snapshot);
+    const error = this.#warning || (failure ? explain(t, failure) : '');
+    const budget = failure?.cause?.key === 'budget' ? failure.cause.events : 0;
+    const raise = () => this.#controller.act((player) => player.raiseBudget(budget * 10));
+    const look = error ? 'unseen' : caption.length > LONG_CAPTION ? 'long' : '';
+    return html`<p class="caption ${look}" part="caption" aria-live="polite">${caption}</p>
+      ${error ? html`<p class="error" role="alert">${error}</p>` : this.#underCaption(player, snapshot)}
+      ${budget ? html`<button type="button" class="plain" @click=${raise}>${t('error.budget')}</button>` : nothing}`;
   }
 
-  /** @returns {MenuContext | undefined} */
-  #menuContext() {
-    const [player, { t, snapshot, inspect }] = [this.#player, this];
-    if (!player || !snapshot) return undefined;
-    // The clock stands while a menu is open, so that what it offers stays true.
-    this.#resume ||= player.playing;
-    this.#owner.act((p) => p.pause());
-    return {
+  /** @type {(player: Player, snapshot: Snapshot) => unknown} */
+  #controls(player, snapshot) {
+    const { t, input } = this;
+    const controller = this.#controller;
+    const act = (/** @type {(player: Player) => unknown} */ change) => controller.act(change);
+    return transport({
       t,
       player,
       snapshot,
-      run: (statements) => this.run(statements),
-      weigh: (node) => {
-        this.#promoting = node;
-        this.#redraw();
-      },
-      inspect:
-        inspect &&
-        ((node) => {
-          this.#popup.close();
-          inspect(node);
-        }),
-    };
+      act,
+      step: (forwards) => controller.step(forwards),
+      before: takeControls(t, player, act),
+      after: iconButton(t, 'more', () => input.openMore()),
+    });
   }
 
-  #afterMenu() {
-    const resume = this.#resume;
-    [this.#promoting, this.#resume] = [undefined, false];
-    queueMicrotask(() => this.#owner.act((player) => resume && player.play()));
-  }
-
-  /** @param {HTMLElement} opener */
-  #openMore(opener) {
-    const context = this.#menuContext();
-    if (!context) return;
-    const togglePart = (/** @type {string} */ part) => {
-      this.#toggled.set(part, !this.partsOf(this.snapshot).has(part));
-      this.#redraw();
-    };
-    const act = (/** @type {(player: Player) => unknown} */ change) => {
-      this.#resume = false;
-      this.#owner.act(change);
-    };
-    this.#popup.open(this.t, moreMenu({ ...context, parts: this.partsOf(this.snapshot), togglePart, act }), opener);
-  }
-
-  /** @type {(event: Event, wantsMenu: boolean) => void} */
-  #press(event, wantsMenu) {
-    const target = /** @type {Element} */ (event.composedPath()[0]);
-    if (!target.closest('.picture, .words') || !this.snapshot || !this.controls) return;
-    const wasOpen = this.#popup.isOpen;
-    this.#popup.close(false);
-    const pressed = /** @type {SVGElement | null} */ (target.closest('[data-action], [data-commit]'));
-    const { action, id, commit } = pressed?.dataset ?? {};
-    if (!pressed || !action) {
-      if (wantsMenu || (wasOpen && !commit)) return;
-      this.selected = commit && Number(commit) !== this.selected ? Number(commit) : undefined;
-      return this.#redraw();
-    }
-    event.preventDefault();
-    const meaning = meaningOfPress(this.snapshot, action, Number(id), wantsMenu);
-    if (typeof meaning === 'string') return wantsMenu ? undefined : this.run(meaning);
-    const context = this.#menuContext();
-    if (context) this.#popup.open(this.t, meaning(context, Number(id)), pressed);
-  }
-
-  /** Over the log grid, the wheel goes back through the history. @param {WheelEvent} event */
-  #wheel(event) {
-    const hidden = (this.snapshot?.arrangement.columns ?? 0) - columnsFor(this.aspect);
-    if (hidden <= 0 || !(/** @type {Element} */ (event.target).closest('.grid'))) return;
-    event.preventDefault();
-    this.#scrollGrid(-Math.sign(event.deltaX || event.deltaY));
-  }
-
-  /** @param {number} columns */
-  #scrollGrid(columns) {
-    const hidden = (this.snapshot?.arrangement.columns ?? 0) - columnsFor(this.aspect);
-    this.#scroll = Math.max(0, Math.min(this.#scroll + columns, hidden));
-    this.#redraw();
-  }
-
-  /** Keys that are used go no further, or a deck would act on them too. @param {KeyboardEvent} event */
-  handleKey(event) {
-    const target = /** @type {Element} */ (event.composedPath()[0]);
-    const plain = !(event.ctrlKey || event.metaKey || event.altKey || isTyping(event));
-    if (event.key === 'Escape' && this.#popup.isOpen && !isComposing(event)) {
-      this.#popup.close();
-    } else if (this.#popup.isOpen && !event.key.startsWith('Page')) {
-      return event.stopPropagation();
-    } else if (plain && (event.key === 'Enter' || event.key === ' ') && target.matches('[data-action]')) {
-      this.#press(event, event.shiftKey);
-    } else if (plain && (event.key === '[' || event.key === ']')) {
-      this.#scrollGrid(event.key === '[' ? 1 : -1);
-    } else if (plain && event.key === ':' && this.controls) {
-      this.#openMore(/** @type {HTMLElement} */ (this.frame.querySelector('.transport > :last-child')));
-    } else {
-      this.#resume = false;
-      this.#popup.close();
-      const change = this.inDeck && DECK_KEYS.test(event.key) ? undefined : meaningOfKey(event);
-      if (!change && event.key === ' ' && target.matches('button, select')) return event.stopPropagation();
-      if (!change || this.#owner.act(change) === false) return this.#owner.passOn(event);
-    }
-    event.preventDefault();
-    event.stopPropagation();
+  /** @type {(player: Player, played: boolean) => void} `played`: nothing has changed since the last drawing but the playhead */
+  draw(player, played) {
+    const { t, aspect, controls, input } = this;
+    const { selected, scroll } = this.choices;
+    const rows = this.partsOf(undefined).has('rows');
+    const focus = { rows, columns: columnsFor(aspect), scroll: scroll ?? 0, selected, promoting: input.weighed };
+    const snapshot = player.simulation.snapshot(focus);
+    this.#askWhy(player, snapshot, played);
+    this.snapshot = snapshot;
+    const setting = { t, aspect, selected, parts: this.partsOf(snapshot), scene: this.#sceneOf(snapshot, played) };
+    const readList = player.engine.readStandbyNames;
+    render(drawStage(snapshot, controls ? { ...setting, interactive: true, readList } : setting), this.#picture);
+    render(
+      html`${this.#picture}
+        <div class="words">${this.#words(player, snapshot)}</div>
+        ${controls ? this.#controls(player, snapshot) : nothing}
+        ${input.popup.element}`,
+      this.frame,
+    );
   }
 }

@@ -1,16 +1,17 @@
-// Runs searches and measurements in workers, or in slices where a policy forbids workers.
+// Runs searches, measurements and grading in workers, or in slices where a policy forbids workers.
 
 import { createGlue } from '#build/glue.js';
 import { compiledModule, createEngine } from './instance.js';
 
-/** @import { Cluster, Explorer } from '#core' */
+/** @import { Diagnostic, Finding, Grade } from '#core' */
 /** @import { Engine } from './instance.js' */
 
 /**
- * @typedef {{ text: string, level?: string, promise: string, faults: string, promote: string, runs: number }} SearchJob
+ * @typedef {{ text: string, level: string, promise: string, faults: string, promote: string, runs: number }} SearchJob
  * @typedef {{ text: string, level: string, clients: number, quorum?: boolean, latency?: number }} CostJob
- * @typedef {SearchJob | CostJob} Job
- * @typedef {{ done?: boolean, runs?: number, story?: string, cost?: number[], error?: string }} Report
+ * @typedef {{ task: string, answers: string[] }} GradingJob
+ * @typedef {SearchJob | CostJob | GradingJob} Job
+ * @typedef {{ done?: boolean, finding?: Finding, cost?: number[], grade?: Grade, error?: Partial<Diagnostic> & { message: string } }} Report
  */
 
 const MOST_WORKERS = 4;
@@ -24,25 +25,35 @@ const SLICE = 6;
  * @returns {Generator<Report>}
  */
 function* perform(engine, job) {
-  let [cluster, explorer] = /** @type {[Cluster?, Explorer?]} */ ([]);
+  /** @type {{ free: () => void }[]} */
+  const owned = [];
+  /** @type {<Value extends { free: () => void }>(value: Value) => Value} */
+  const own = (value) => {
+    owned.push(value);
+    return value;
+  };
   try {
-    cluster = new engine.Cluster(job.text);
+    if ('task' in job) {
+      const grading = own(new engine.Grading(job.task, job.answers));
+      while (!grading.work()) yield {};
+      yield { done: true, grade: grading.grade() };
+      return;
+    }
+    const cluster = own(new engine.Cluster(job.text));
     if ('clients' in job) {
       yield { done: true, cost: [...cluster.cost(job.level, job.clients, job.quorum, job.latency)] };
       return;
     }
-    explorer = new engine.Explorer(cluster.text(job.level), job.promise, job.faults, job.promote);
-    let story;
-    for (let tried = 0; tried < job.runs && !story; tried += 10) {
-      story = explorer.work(10);
-      yield { runs: explorer.runs() };
-    }
-    yield { done: true, runs: explorer.runs(), story };
+    const search = own(
+      new engine.PromiseSearch(cluster.text(job.level), job.promise, job.faults, job.promote, job.runs),
+    );
+    while (!search.work()) yield { finding: search.finding() };
+    yield { done: true, finding: search.finding() };
   } catch (error) {
-    yield { done: true, error: /** @type {Error} */ (error).message };
+    const { message, span } = /** @type {Diagnostic} */ (error);
+    yield { done: true, error: { message, span } };
   } finally {
-    cluster?.free();
-    explorer?.free();
+    for (const value of owned) value.free();
   }
 }
 

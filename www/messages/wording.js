@@ -28,6 +28,7 @@ import teaching from './en/teaching.json' with { type: 'json' };
  *   number: (value: number) => string,
  *   size: (bytes: number) => string,
  *   duration: (time: number, ticks: boolean) => string,
+ *   date: (time: number) => string,
  *   list: (items: (string | number)[]) => string,
  * }} Wording
  */
@@ -44,6 +45,9 @@ export const ENGLISH = {
   ...exercise,
   ...story,
 };
+
+/** An error with its place. @type {(t: Wording, diagnostic: import('#core').Diagnostic) => string} */
+export const explain = (t, { span, message }) => t('error.at', { ...span, message });
 
 /** @type {[string, number][]} */
 const TIME_UNITS = [
@@ -69,6 +73,8 @@ export function createWording(language = 'en', { messages = {}, captions = {} } 
     otherwise;
   /** @type {Intl.ListFormat | undefined} */
   let lists;
+  /** @type {Intl.DateTimeFormat | undefined} */
+  let dates;
   return Object.assign(t, {
     language,
     caption: (/** @type {string} */ english) => (Object.hasOwn(captions, english) && captions[english]) || english,
@@ -82,6 +88,10 @@ export function createWording(language = 'en', { messages = {}, captions = {} } 
       if (ticks) return t(Math.floor(time) === 1 ? 'unit.tick' : 'unit.ticks', { count: Math.floor(time) });
       const [unit, worth] = TIME_UNITS.find(([, worth]) => time >= worth * (worth > 1e6 ? 2 : 1)) ?? ['ms', 1e3];
       return t(`unit.${unit}`, { count: (time / worth).toFixed(time < 100 * worth ? 1 : 0) });
+    },
+    date(/** @type {number} */ time) {
+      dates ??= new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'short' });
+      return Number.isFinite(time) ? dates.format(time) : '';
     },
     list(/** @type {(string | number)[]} */ items) {
       lists ??= new Intl.ListFormat(language === 'en' ? 'en-GB' : language);

@@ -1,4 +1,4 @@
-// Several simulations behind one playhead, which a `Player` drives as it would a single one.
+// Several simulations behind one playhead, which a `Playback` drives as it would a single one.
 // Each step starts in all of them at once, and lasts as long as it does in the slowest.
 
 /** @import { Outline, Simulation, StepView } from '#core' */
@@ -59,6 +59,7 @@ export class Ensemble {
       title: undefined,
       steps,
       step_count: steps.length,
+      gestures: [],
       length: steps.at(-1)?.end ?? 0,
       complete: steps.length > 0,
       checks: [],

@@ -1,6 +1,6 @@
 // One sentence for why a commit waits, returned or was lost. Every part of it comes from the run.
 
-/** @import { Snapshot, WaitView, Why } from '#core' */
+/** @import { Holding, Snapshot, WaitView, Why } from '#core' */
 /** @import { Wording } from '../messages/wording.js' */
 
 /** @type {(t: Wording, snapshot: Snapshot, wait: WaitView, values: object) => string} */
@@ -19,13 +19,22 @@ function whyItWaits(t, { scene, ticks }, { mode, policy, needed, standbys, absen
   return t('why.sentence', { clauses: [...clauses, ...others.slice(0, 3), ...missing].join(t('why.separator')) });
 }
 
+/** Which nodes have a commit on disk, or failing that in memory. @type {(t: Wording, snapshot: Snapshot, holdings: Holding[]) => string} */
+export function whereItIs(t, { scene }, holdings) {
+  const holders = (/** @type {Holding[]} */ stages) =>
+    scene.nodes.filter((_, id) => stages.includes(holdings[id])).map(({ name }) => name);
+  const durable = holders(['flushed', 'applied']);
+  if (durable.length > 0) return t(durable.length > 1 ? 'where.disks' : 'where.disk', { nodes: t.list(durable) });
+  const volatile = holders(['inserted', 'written']);
+  return volatile.length > 0 ? t('where.memory', { nodes: t.list(volatile) }) : t('where.nowhere');
+}
+
 /** @type {(t: Wording, snapshot: Snapshot, why: Why) => string} */
 export function tellWhy(t, snapshot, { entry, wait, events }) {
   const { nodes } = snapshot.scene;
   const { chip, told, fork, fate } = entry;
   const find = (/** @type {string} */ kind) => events.findLast(({ happening }) => happening.kind === kind)?.happening;
   const [release, exit] = [find('release'), find('leave')?.word];
-  const holders = nodes.filter((_, id) => told && !['absent', 'inserted', undefined].includes(told.holdings[id]));
   const values = {
     commit: chip.number,
     position: chip.position,
@@ -35,7 +44,7 @@ export function tellWhy(t, snapshot, { entry, wait, events }) {
     peer: nodes[release?.peer ?? entry.node].name,
     mode: release?.word,
     took: told && t.duration(told.at - entry.written_at, snapshot.ticks),
-    holders: holders.length > 0 ? t.list(holders.map(({ name }) => name)) : t('why.nobody'),
+    where: told && whereItIs(t, snapshot, told.holdings),
     timeline: fork?.timeline,
     fork: fork?.position,
   };

@@ -30,9 +30,12 @@ export const isBusy = (client) => BUSY.includes(client.status);
 /** @type {(box: Box) => boolean} */
 const isLow = (box) => box.h < 60;
 
-/** Where its chip sits. @type {(box: Box) => Point} */
-export const chipPlace = (box) => ({
-  x: box.x + box.w - (isLow(box) ? 28 : 34),
+/** The room that the + button takes. */
+const QUICK = 34;
+
+/** Where its chip sits. On a low card it leaves the end to the + button. @type {(view: View, box: Box) => Point} */
+export const chipPlace = ({ interactive }, box) => ({
+  x: box.x + box.w - (isLow(box) ? 28 + (interactive ? QUICK : 0) : 34),
   y: box.y + (isLow(box) ? box.h / 2 : 22),
 });
 
@@ -83,7 +86,8 @@ function drawClient(view, client, index, box) {
   const name = client.load ? t('client.load.name', client.load) : client.name;
   const title = host ? t('client.on', { name, node: host }) : name;
   const chipRoom = client.chip ? chipWidth(client.chip) + 12 : 0;
-  const quick = view.interactive && !low && !client.load;
+  const quick = view.interactive && !client.load;
+  const quickRoom = quick ? QUICK : 0;
   // The server's words stand under the card, if there is room.
   const floor = layout.clients[index + 1]?.y ?? layout.grid?.y ?? layout.height;
   const room =
@@ -98,12 +102,12 @@ function drawClient(view, client, index, box) {
     label(title, box.x + 12, box.y + (low ? box.h * 0.29 : 22), {
       size: large,
       classes: 'name',
-      width: box.w - 20 - chipRoom,
+      width: box.w - 20 - chipRoom - (low ? quickRoom : 0),
     }),
     label(text, box.x + 12, box.y + (low ? box.h * 0.73 : 53), {
       size: small,
       classes: `status strong ${tone}`,
-      width: box.w - 16 - (low ? chipRoom : quick ? 34 : 0),
+      width: box.w - 16 - quickRoom - (low ? chipRoom : 0),
     }),
     words.map((words, line) => label(words, box.x + 2, box.y + box.h + 18 + line * 21, { size: 18, classes: tone })),
     svg`<title>${client.message ?? ''}</title>`,
@@ -112,12 +116,12 @@ function drawClient(view, client, index, box) {
     ({ happening, progress }) =>
       ['insert', 'encoded'].includes(happening.kind) && happening.client === client.id && progress === 0,
   );
-  const place = chipPlace(box);
+  const place = chipPlace(view, box);
   return svg`<g class="client" data-client=${client.name} data-status=${client.status}>
     ${adjacent ? cord(box, node) : nothing}
     ${button(view, 'client', index, t('client.button', { name: title, status: text }), card)}
     ${client.chip && !sending ? drawChip(view, client.chip, { ...place, x: place.x + 22 - chipWidth(client.chip) / 2 }, 'applied', 30) : nothing}
-    ${quick ? quickButton(view, client, index, { x: box.x + box.w - 21, y: box.y + 54 }) : nothing}
+    ${quick ? quickButton(view, client, index, { x: box.x + box.w - 21, y: low ? place.y : box.y + 54 }) : nothing}
   </g>`;
 }
 

@@ -3,6 +3,7 @@
 
 import { nothing, svg } from 'lit';
 import { shownSoFar } from './beats.js';
+import { TRAITS } from './cards/traits.js';
 import { centre, clamp, ease, round } from './geometry.js';
 import { GRID, UPRIGHT } from './layout.js';
 import { chipText, fateClasses, hueClass, label, line, rect } from './shapes.js';
@@ -90,7 +91,7 @@ function drawPositions({ snapshot, parts, t }, { x, pitch, area }) {
 function drawCell(view, cell, row, id, { x, pitch }, place) {
   const { column, chip, kind } = cell;
   // These models apply first and flush afterwards, if at all.
-  const appliesFirst = view.snapshot.ticks && view.snapshot.model !== 'raft';
+  const { appliesFirst } = TRAITS[view.snapshot.model];
   const turn = (/** @type {string} */ kind) =>
     shownSoFar(view, kind, id, (happening) => happening.chip?.number === chip?.number);
   if (appliesFirst && turn('applied') === 0) return nothing;
@@ -158,13 +159,18 @@ function drawNote({ snapshot, t, miniature }, row, id, { x }, place) {
   const holds = (/** @type {number[]} */ commits) =>
     row.cells.some((index) => commits.includes(log.cells[index].chip?.number ?? 0));
   const forked = nodes.some((other) => other.hue !== node.hue) || (snapshot.ticks && log.forks.length > 0);
+  // A base backup replaces a teaching model's log, and its disk only at the next flush.
+  const image = 'replica' in node.card ? node.card.replica.durable.end : undefined;
+  const leftOver = image?.chip && Number(image.position) > row.flushed ? chipText(image.chip) : '';
   const [text, classes] = holds(snapshot.lost.shown)
     ? [t('grid.lost'), 'strong bad']
-    : holds(snapshot.threatened?.shown ?? [])
-      ? [t('grid.threatened'), 'strong wait']
-      : row.strayed
-        ? [t('grid.strayed'), 'strong wait']
-        : [forked ? t(`grid.timeline.${snapshot.model}`, node, 'grid.timeline') : '', `strong ${hueClass(node.hue)}`];
+    : leftOver
+      ? [t('grid.left_over', { ...node, record: leftOver }), 'strong wait']
+      : holds(snapshot.threatened?.shown ?? [])
+        ? [t('grid.threatened'), 'strong wait']
+        : row.strayed
+          ? [t('grid.strayed'), 'strong wait']
+          : [forked ? t(`grid.timeline.${snapshot.model}`, node, 'grid.timeline') : '', `strong ${hueClass(node.hue)}`];
   const [end, confirmed] = [log.first + row.cells.length, log.confirmed?.column ?? 0];
   // It keeps clear of the confirmed line.
   const left = x(confirmed > end && x(confirmed) < x(end) + widthOf(text, { size: 19 }) + 8 ? confirmed : end) + 8;
@@ -236,7 +242,7 @@ const LEGENDS = {
 
 /** @type {(view: View, x: number, y: number) => unknown} */
 function drawLegend({ t, snapshot }, x, y) {
-  const family = snapshot.model in LEGENDS ? snapshot.model : 'replica';
+  const family = TRAITS[snapshot.model].legend;
   return LEGENDS[family].map((stage, index) => {
     const sample = { x: x + index * 132, y: y - 9, w: 26, h: 18 };
     return svg`<g class="legend">

@@ -1,9 +1,11 @@
 // Where everything stands: clients on the left, then each tree of nodes from its primary
 // rightwards, and the log grid below. If that needs more room, the whole picture is scaled down.
 
+import { TRAITS } from './cards/traits.js';
 import { blend, clamp, ease, lerp } from './geometry.js';
 
 /** @import { Arrangement, Moving } from '#core' */
+/** @import { Traits } from './cards/traits.js' */
 /** @import { Box } from './geometry.js' */
 
 /**
@@ -21,10 +23,7 @@ const MARGIN = 20;
 const GAP = 12;
 /** The stage's own size at 1280x720, where one unit is one pixel. */
 const USUAL = { width: 1280, height: 540 };
-const CARD = { tall: 302, root: 142, follower: 116, compact: 48, rows: 58 };
-/** The height of a tall card where it is not `CARD.tall`. @type {Record<string, number>} */
-const TALL = { async: 196, 'wal-shipping': 196, raft: 256 };
-const BYTES = 92;
+const CARD = { root: 142, follower: 116, compact: 48, rows: 58 };
 export const GRID = { head: 30, foot: 32 };
 /** A stage narrower than this, as beside a panel or on a 4:3 screen, is larger with its clients on top. */
 export const UPRIGHT = 1.75;
@@ -63,25 +62,26 @@ function forest({ places }) {
 /** @type {(values: number[], gap: number) => number} */
 const stacked = (values, gap) => values.reduce((sum, value) => sum + value + gap, -gap);
 
-/** The height of a card that has much to show, with these parts of it. @type {(model: string, parts: Set<string>) => number} */
-function tallHeight(model, parts) {
-  const bytes = model === 'wal-shipping' && parts.has('bytes') ? BYTES : 0;
-  return bytes + (parts.has('queues') ? (TALL[model] ?? CARD.tall) : CARD.root);
-}
+/** The height of a card that has much to show, with these parts of it. @type {(traits: Traits, parts: Set<string>) => number} */
+const tallHeight = ({ tall, bytes = 0 }, parts) =>
+  (parts.has('bytes') ? bytes : 0) + (parts.has('queues') ? tall : CARD.root);
 
-/** @type {(arrangement: Arrangement, parts: Set<string>, aspect: number, model: string) => Layout} */
-function arrange(arrangement, parts, aspect, model) {
+/** @type {(arrangement: Arrangement, parts: Set<string>, aspect: number, traits: Traits) => Layout} */
+function arrange(arrangement, parts, aspect, traits) {
   const { places } = arrangement;
   const { roots, children, depth } = forest(arrangement);
   const upright = aspect < UPRIGHT;
-  const narrow = model === 'wal-shipping' ? { ...NARROW, follower: 260 } : NARROW;
-  const least = depth > 1 || upright ? narrow : WIDE;
+  const narrow = { ...NARROW, follower: traits.leastFollower ?? NARROW.follower };
+  const usual = depth > 1 || upright ? narrow : WIDE;
+  const clientCount = parts.has('clients') ? arrangement.clients : 0;
+  // A low client's card has its chip and its button side by side.
+  const least = clientCount > 4 ? { ...usual, client: 236, clientGap: Math.min(usual.clientGap, 32) } : usual;
   const compact = children.filter((below) => below.length === 0).length > (upright ? 5 : 3);
   const gap = compact ? 6 : GAP;
 
   const heights = places.map(({ upstream, tall }) => {
     const rows = parts.has('rows') ? CARD.rows : 0;
-    if (tall && tallHeight(model, parts) > CARD.root) return tallHeight(model, parts) + rows;
+    if (tall && tallHeight(traits, parts) > CARD.root) return tallHeight(traits, parts) + rows;
     if (upstream !== undefined) return compact ? CARD.compact : CARD.follower + rows;
     return compact && roots.length > 3 ? CARD.compact : CARD.root + rows;
   });
@@ -89,7 +89,6 @@ function arrange(arrangement, parts, aspect, model) {
   const band = (id) => Math.max(heights[id], stacked(children[id].map(band), gap));
   const treesHeight = stacked(roots.map(band), GAP);
 
-  const clientCount = parts.has('clients') ? arrangement.clients : 0;
   const clientHeight = clientCount > 5 ? 40 : clientCount > 4 ? 54 : 72;
   const perRow = upright ? 3 : 1;
   const clientsHeight = Math.ceil(clientCount / perRow) * (clientHeight + 6);
@@ -125,7 +124,8 @@ function arrange(arrangement, parts, aspect, model) {
     let y = top;
     for (const id of ids) {
       const [own, w] = [band(id) + extra, isRoot ? size.root : size.follower];
-      const h = heights[id] >= CARD.tall && model === 'postgres' ? Math.min(own, heights[id] + 30) : heights[id];
+      const h =
+        heights[id] >= traits.tall && traits.stretch ? Math.min(own, heights[id] + traits.stretch) : heights[id];
       nodes[id] = { x, y: y + (own - h) / 2, w, h };
       const spread = Math.min(own, Math.max(h, band(id) + 60));
       place(children[id], x + w + link, y + (own - spread) / 2, spread, false);
@@ -163,9 +163,9 @@ function arrange(arrangement, parts, aspect, model) {
  * @returns {Layout}
  */
 export function layOut({ arrangement, moving, model }, parts, aspect) {
-  const to = arrange(arrangement, parts, aspect, model);
+  const to = arrange(arrangement, parts, aspect, TRAITS[model]);
   if (!moving) return to;
-  const from = arrange(moving.from, parts, aspect, model);
+  const from = arrange(moving.from, parts, aspect, TRAITS[model]);
   const part = ease(moving.progress);
   /** @type {(old: Box[], boxes: Box[]) => Box[]} */
   const moved = (old, boxes) => boxes.map((box, index) => blend(old[index] ?? box, box, part));

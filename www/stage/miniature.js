@@ -68,7 +68,7 @@ function drawClient(view, client, box) {
     ${rect(box, `card client-card ${tone}`)}
     ${label(client.name, box.x + 8, y, { size: 19, classes: 'name', width: left - 10 })}
     ${label(text, box.x + left, y, { size: 19, classes: `status strong ${tone}`, width: box.w - left - (client.chip ? 54 : 4) })}
-    ${client.chip ? drawChip(view, client.chip, chipPlace(box), 'applied', 25) : nothing}
+    ${client.chip ? drawChip(view, client.chip, chipPlace(view, box), 'applied', 25) : nothing}
   </g>`;
 }
 

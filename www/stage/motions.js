@@ -50,7 +50,7 @@ const clientBox = ({ snapshot, layout }, { client }) =>
 /** Where a chip sets out for its client's side: off the stage, if clients do not show. @type {(view: View, happening: Happening) => Point} */
 function home(view, happening) {
   const [box, node] = [clientBox(view, happening), view.layout.nodes[happening.node]];
-  return box ? chipPlace(box) : { x: node.x - 30, y: centre(node).y };
+  return box ? chipPlace(view, box) : { x: node.x - 30, y: centre(node).y };
 }
 
 /** A chip in flight, with the way that it has come. @type {(view: View, motion: Motion, from: Point, to: Point, tone: string) => unknown} */

@@ -2,6 +2,7 @@
 
 import { nothing, svg } from 'lit';
 import { CARDS } from './cards/index.js';
+import { drawSwitch, hasSwitch, SWITCH } from './cards/standby-list.js';
 import { isCompact, rowsHeight } from './layout.js';
 import { button, label, line, rect } from './shapes.js';
 import { fit, isNow, widthOf, wrap } from './text.js';
@@ -30,22 +31,28 @@ export function drawNode(view, node, id) {
     : kindOf(node).badge(view, node, box);
   const compact = isCompact(box);
   const [y, size] = compact ? [box.y + box.h / 2, 20] : [box.y + 27, 26];
-  const room = compact ? 62 : Math.max(box.w - 44 - widthOf(badge.text, { size: 20 }), box.w * 0.3);
+  const switches = hasSwitch(view, node, id);
+  const lever = switches && !compact ? SWITCH : 0;
+  const room = compact ? 62 : Math.max(box.w - 44 - lever - widthOf(badge.text, { size: 20 }), box.w * 0.3);
   const name = fit(node.name, room, { size });
   // A low card that runs has its chips in the middle.
-  const badgeRoom = compact && !down ? box.w - 190 : box.w - 40 - widthOf(name, { size });
+  const badgeRoom = compact && !down ? box.w - 190 : box.w - 36 - lever - widthOf(name, { size });
+  const right = box.x + box.w - (compact ? 8 : 16);
+  const badgeSize = compact ? 17 : 20;
+  const badgeWidth = Math.min(widthOf(badge.text, { size: badgeSize }), badgeRoom) + lever;
   const frame = [
     rect(box, `card ${node.role}`, 12),
     label(name, box.x + (compact ? 10 : 16), y, { size, classes: down ? 'name muted' : 'name' }),
-    label(badge.text, box.x + box.w - (compact ? 8 : 16), y, {
+    label(badge.text, right - lever, y, {
       anchor: 'end',
-      size: compact ? 17 : 20,
+      size: badgeSize,
       classes: `badge strong ${badge.classes}`,
       width: badgeRoom,
     }),
   ];
   return svg`<g class="node" data-node=${node.name} data-role=${node.role}>
     ${button(view, 'node', id, t('node.button', { name: node.name, badge: badge.text }), frame)}
+    ${switches ? drawSwitch(view, node, id, { x: right - badgeWidth - 6, y: y - 18, w: badgeWidth + 12, h: 36 }, compact) : nothing}
     <g class="inside">
       ${down ? drawOutage(view, node, id) : kindOf(node).draw(view, node, id, body)}
       ${node.rows && body.h < box.h ? drawRows(view, node.rows, { ...box, y: body.y + body.h, h: box.h - body.h }) : nothing}

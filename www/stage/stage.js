@@ -3,6 +3,7 @@
 
 import { html, nothing } from 'lit';
 import { drawClients } from './clients.js';
+import { drawIdleCut } from './cuts.js';
 import { round } from './geometry.js';
 import { drawGrid } from './grid.js';
 import { layOut } from './layout.js';
@@ -11,7 +12,7 @@ import { drawMotion, drawPointer } from './motions.js';
 import { drawNode } from './nodes.js';
 import { resting, watched } from './resting.js';
 
-/** @import { Snapshot } from '#core' */
+/** @import { NamesReading, Snapshot } from '#core' */
 /** @import { Wording } from '../messages/wording.js' */
 /** @import { Layout } from './layout.js' */
 
@@ -22,6 +23,7 @@ import { resting, watched } from './resting.js';
  * @property {number} aspect the stage's width over its height
  * @property {number} [selected] the commit that is marked everywhere
  * @property {boolean} [interactive]
+ * @property {(names: string) => NamesReading} [readList] reads a list of standbys, where that can be edited
  * @property {unknown} [scene] the same value for frames that differ only in how far their motions have come
  * @property {boolean} [miniature] whether cards show no more than a name and a role
  */
@@ -33,11 +35,12 @@ export const USUAL_PARTS = ['clients', 'queues', 'log', 'bytes'];
 export function drawStage(snapshot, setting) {
   const layout = layOut(snapshot, setting.parts, setting.aspect);
   const view = { ...setting, snapshot: watched(snapshot), layout };
-  const { nodes, links } = snapshot.scene;
+  const { nodes, links, cuts } = snapshot.scene;
   return html`<svg class="stage" viewBox="0 0 ${round(layout.width)} ${round(layout.height)}" role="group" aria-label=${setting.t('stage.name')}>
     <g>${resting(view, () => drawClients(view))}</g>
     <g>${nodes.map((node, id) => resting(view, () => drawNode(view, node, id)))}</g>
     <g>${links.map((link, index) => resting(view, () => drawLink(view, link, index)))}</g>
+    <g>${resting(view, () => cuts.map((cut, index) => drawIdleCut(view, cut, index)))}</g>
     ${resting(view, () => (layout.grid ? drawGrid(view, layout.grid) : nothing))}
     <g class="overlay" aria-hidden="true">
       ${snapshot.pointers.map((pointer) => drawPointer(view, pointer))}

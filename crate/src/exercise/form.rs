@@ -24,6 +24,8 @@ pub struct Form {
 pub struct Prediction {
     /// The step that puts the question, counted from 1.
     pub step: usize,
+    /// The numbers of the lines that the student answers on.
+    pub lines: Vec<u32>,
     /// Empty where the student types the value.
     pub choices: Vec<Choice>,
 }
@@ -62,7 +64,11 @@ impl Form {
             brief: shown().filter_map(caption).last().unwrap_or_default(),
             lines: editable,
             opening: without(&before_question, shown().filter(|line| is_expect(line))),
-            prediction: Some(Prediction { step: shown().filter_map(caption).count(), choices }),
+            prediction: Some(Prediction {
+                step: shown().filter_map(caption).count(),
+                lines: predicted.iter().map(|line| line.span.line).collect(),
+                choices,
+            }),
         }
     }
 }

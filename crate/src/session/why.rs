@@ -7,7 +7,7 @@ use super::Session;
 use super::frame::{happening, millis};
 use super::pace::Screen;
 use crate::kernel::{CommitNumber, FactId, Recorded};
-use crate::view::{Cause, Fate, Why, Workings};
+use crate::view::{CausalEvent, Fate, Why, Workings};
 
 /// How many moves are run again, and how many facts are kept, before the story is left partial.
 const MOST_MOVES: u64 = 300_000;
@@ -100,7 +100,7 @@ impl Session {
             (0..facts.len()).filter(|at| decisive(at) || is_ours(at)).take(80).collect();
         let cause = |at: &usize| {
             let (recorded, playhead) = &facts[*at];
-            Cause {
+            CausalEvent {
                 happening: happening(model, recorded),
                 process: recorded.fact.kind.process,
                 mirrors: recorded.fact.kind.mirrors,

@@ -13,14 +13,14 @@ pub struct Why {
     /// While it is in a queue.
     pub wait: Option<WaitView>,
     /// What happened to it, in order.
-    pub events: Vec<Cause>,
+    pub events: Vec<CausalEvent>,
     /// Whether the run was too long to look through to the present.
     pub partial: bool,
 }
 
 /// An event of a commit's story.
 #[derive(Serialize, Tsify)]
-pub struct Cause {
+pub struct CausalEvent {
     pub happening: Happening,
     pub process: &'static str,
     /// The function of the real system that it mirrors, if any.

@@ -5,7 +5,7 @@ import { packedWasm } from '#build/gif/packed.js';
 import { compile } from '../../engine/instance.js';
 import { rasterise, SIZE } from './still.js';
 
-/** @import { Camera } from './still.js' */
+/** @import { Camera } from './camera.js' */
 
 /** Milliseconds of playback in each frame. GIF counts in hundredths of a second. */
 const FRAME = 80;
@@ -15,12 +15,12 @@ const HOLD = 1600;
 const LONGEST = 5 * 60_000;
 const LONGEST_DELAY = 0xffff;
 
-/** @type {(camera: Camera, progress: (part: number) => void, signal: AbortSignal) => Promise<Blob>} */
-export async function animate(camera, progress, signal) {
+/** @type {(camera: Camera, progress: (part: number) => void) => Promise<Blob>} */
+export async function animate(camera, progress) {
   const { player } = camera;
-  await camera.catchUp(signal);
+  await camera.catchUp();
   const { length, steps } = player.outline;
-  if (length > LONGEST) throw new Error(camera.screen.t('export.too_long', { minutes: LONGEST / 60_000 }));
+  if (length > LONGEST) throw new Error(camera.t('export.too_long', { minutes: LONGEST / 60_000 }));
   const encoder = createGlue();
   await encoder.default({ module_or_path: await compile(packedWasm) });
   const [width, height] = [SIZE.width * SCALE, SIZE.height * SCALE];
@@ -33,8 +33,8 @@ export async function animate(camera, progress, signal) {
   let pending = { svg: '', delay: 0 };
   for (let at = 0; at < length + FRAME; at += FRAME) {
     player.scrub(Math.min(at, length));
-    await camera.catchUp(signal);
-    const svg = camera.frame();
+    await camera.catchUp();
+    const svg = await camera.frame();
     if (svg !== pending.svg) {
       if (pending.svg) await write(pending.svg, pending.delay);
       pending = { svg, delay: 0 };

@@ -1,6 +1,6 @@
 // Scenarios baked into a copy of the page, and the snippet that embeds one.
 
-/** @typedef {{ title: string, text: string }} Part */
+/** @import { Part } from '../saved/course.js' */
 
 const COURSE = 'walscope-course';
 
@@ -19,7 +19,7 @@ export function bake(parts) {
     `<!doctype html><html lang="${escapeHtml(document.documentElement.lang)}"><head><meta charset="utf-8">`,
     '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">',
     `<title>${escapeHtml(parts[0].title)}</title>`,
-    `<script type="application/json" id="${COURSE}">${scriptSafe({ version: 1, parts })}</script></head>`,
+    `<script type="application/json" id="${COURSE}">${scriptSafe({ version: 1, parts: parts.map(({ title, text }) => ({ title, text })) })}</script></head>`,
     `<body><script>(${walscopePage})()</script></body></html>`,
   ];
   return new Blob([lines.join('\n')], { type: 'text/html' });
@@ -29,10 +29,10 @@ export function bake(parts) {
 export function embedSnippet(text, lesson, step) {
   const [script, start] = ['<script src="walscope.js"></script>\n', step > 1 ? ` step="${step}"` : ''];
   if (lesson) return `${script}<wal-scope lesson="${lesson}"${start}></wal-scope>`;
-  // Inside a script element nothing can be escaped, so such a text is given by a script of its own.
+  // Inside a script element nothing can be escaped, so such a text goes into an attribute.
   if (/<\/?script|<!--/i.test(text)) {
-    const giving = `document.currentScript.previousElementSibling.scenario = ${scriptSafe(text)};`;
-    return `${script}<wal-scope${start}></wal-scope><script>${giving}</script>`;
+    const oneLine = escapeHtml(text).replace(/[\r\n]/g, (character) => `&#${character.charCodeAt(0)};`);
+    return `${script}<wal-scope${start} scenario="${oneLine}"></wal-scope>`;
   }
   // Markdown would take a blank line for the end of the HTML.
   return `${script}<wal-scope${start}><script type="text/plain">\n${text.trim().replace(/\n\s*\n/g, '\n')}\n</script></wal-scope>`;

@@ -1,135 +1,118 @@
 // "Check this cluster": the promises that each level breaks, and what each level costs.
 
 import { html, nothing, render } from 'lit';
-import { isDiagnostic } from '../../element/controller.js';
-import { runJobs } from '../../engine/jobs.js';
-import { drawPlot, LATENCIES } from './check-plot.js';
+import { live } from 'lit/directives/live.js';
+import { isDiagnostic } from '../../engine/diagnostic.js';
+import { LEVELS } from '../../stage/cards/traits.js';
+import { fragmentFor, readPlace } from '../address.js';
+import { CLIENTS, checkOf, FAULTS, PROMISES, PROMOTIONS, RUNS, rulesIn } from '../check/check.js';
+import { drawPlot, LATENCIES } from '../check/plot.js';
 
-/** @import { Workbench } from '../workbench.js' */
-/** @import { Job, Report } from '../../engine/jobs.js' */
+/** @import { Check } from '../check/check.js' */
+/** @import { Page } from '../page.js' */
 
-const LEVELS = ['off', 'local', 'remote_write', 'on', 'remote_apply'];
-const PROMISES = ['durable', 'fresh-reads', 'available'];
-const FAULTS = ['crash', 'powerloss', 'cut', 'stall', 'pause', 'cancel'];
-const PROMOTIONS = ['any', 'furthest', 'quorum'];
-const RUNS = 5000;
-const CLIENTS = 8;
+/** While results come in, they are drawn this often, in milliseconds. */
+const INTERVAL = 100;
 
 export class CheckPanel {
   element = Object.assign(document.createElement('div'), { className: 'check' });
-  #faults = new Set(FAULTS.slice(0, 3));
-  #promote = PROMOTIONS[0];
-  /** The text last looked at. @type {string | undefined} */
-  #seen;
-  /** The set-up being checked. @type {{ text: string, standby?: string, quorum?: boolean } | undefined} */
-  #cluster;
-  #error = '';
-  /** The scenario that a counterexample has taken the place of. @type {{ text: string, origin: string } | undefined} */
-  #left;
-  /** @type {Map<string, Report>} */
-  #reports = new Map();
-  #jobCount = 0;
+  /** The check that was last started. @type {Check | undefined} */
+  #started;
   /** @type {AbortController | undefined} */
   #running;
-  #frame = 0;
+  #timer = 0;
 
-  /** @param {Workbench} bench */
-  constructor(bench) {
-    this.bench = bench;
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
   }
 
-  update() {
-    const { text, scope } = this.bench;
-    const isStory = [...this.#reports.values()].some(({ story }) => story === text);
-    if (text !== this.#seen && !isStory && scope.engine) {
-      [this.#seen, this.#left, this.#error] = [text, undefined, ''];
-      const before = this.#cluster?.text;
-      this.#cluster = undefined;
-      try {
-        const cluster = new scope.engine.Cluster(text);
-        this.#cluster = { text: cluster.text(), standby: cluster.firstStandby(), quorum: cluster.isQuorum() };
-        cluster.free();
-      } catch (error) {
-        if (!isDiagnostic(error)) throw error;
-        this.#error = error.message;
-      }
-      if (this.#cluster?.text !== before) this.#start();
-    }
-    this.#draw();
-  }
-
-  /** The plot's lines: each level, and `on` under the method that the cluster does not use. */
-  #lines() {
-    const quorum = this.#cluster?.quorum;
-    const other =
-      quorum === undefined ? [] : [{ label: `on, ${quorum ? 'FIRST' : 'ANY'}`, level: 'on', quorum: !quorum }];
-    return LEVELS.flatMap((level) => [{ label: level, level, quorum: undefined }, ...(level === 'on' ? other : [])]);
-  }
-
-  async #start() {
+  close() {
     this.#running?.abort();
-    [this.#reports, this.#running] = [new Map(), undefined];
-    if (!this.#cluster) return;
-    const { text, standby } = this.#cluster;
-    const rules = { faults: FAULTS.filter((fault) => this.#faults.has(fault)).join(), promote: this.#promote };
-    /** @type {Map<string, Job>} */
-    const jobs = new Map();
-    for (const { label, level, quorum } of this.#lines()) jobs.set(label, { text, level, quorum, clients: CLIENTS });
-    for (const promise of PROMISES)
-      for (const level of LEVELS) jobs.set(`${level} ${promise}`, { text, level, promise, ...rules, runs: RUNS });
-    for (const { label, level, quorum } of standby ? this.#lines() : [])
-      for (const latency of LATENCIES)
-        jobs.set(`${label} ${latency}`, { text, level, quorum, latency, clients: CLIENTS });
-    const [names, running] = [[...jobs.keys()], new AbortController()];
-    [this.#jobCount, this.#running] = [jobs.size, running];
-    /** @type {(index: number, report: Report) => void} */
-    const hear = (index, report) => {
-      this.#reports.set(names[index], report);
-      this.#frame ||= window.setTimeout(() => this.#draw(), 100);
-    };
-    this.#draw();
-    await runJobs([...jobs.values()], hear, running.signal);
-    if (this.#running === running) this.#stop();
+    clearTimeout(this.#timer);
+    this.#timer = 0;
+    this.#running = undefined;
+    this.#started = undefined;
   }
 
-  #stop() {
+  /** It checks the cluster as the stage has it, or during a story the one that the story is about. */
+  update() {
+    const { t, engine, options, controller } = this.page;
+    const staged = controller.player?.simulation.configuration();
+    const text = options.cluster ?? staged?.text;
+    try {
+      const check = text === undefined ? undefined : checkOf(engine, text, rulesIn(options));
+      if (check !== this.#started) this.#start(check);
+      const isStale = options.cluster === undefined && Boolean(staged?.rearranged);
+      render(
+        check ? this.#results(check, isStale) : html`<p class="muted">${t('page.nothing_runs')}</p>`,
+        this.element,
+      );
+    } catch (error) {
+      if (!isDiagnostic(error)) throw error;
+      this.close();
+      render(html`<p class="muted">${error.message}</p>`, this.element);
+    }
+  }
+
+  /** @param {Check | undefined} check */
+  async #start(check) {
+    this.close();
+    this.#started = check;
+    if (!check || check.left.length === 0) return;
+    const running = new AbortController();
+    this.#running = running;
+    const drawSoon = () => {
+      this.#timer ||= window.setTimeout(() => {
+        this.#timer = 0;
+        this.update();
+      }, INTERVAL);
+    };
+    await check.run(drawSoon, running.signal);
+    if (this.#running === running) this.#cancel();
+  }
+
+  #cancel() {
     this.#running?.abort();
     this.#running = undefined;
-    this.#draw();
+    this.update();
   }
 
-  /** @param {string} story */
-  #play(story) {
-    this.#left ??= { text: this.bench.text, origin: this.bench.origin };
-    this.bench.open(story, 'other');
-    this.bench.scope.act((player) => player.play());
+  /** A story is a document of its own, which remembers the cluster and the place that it came from. @type {(check: Check, story: string) => void} */
+  #play(check, story) {
+    const { page } = this;
+    const { place, options } = page;
+    const from = (options.cluster && options.from) || (place && fragmentFor(place).slice(1));
+    const { faults, promote } = options;
+    page.go(
+      { kind: 'link', texts: [story] },
+      { moment: { step: 0 }, options: { panel: 'check', faults, promote, cluster: check.text, from } },
+    );
+    page.controller.act((player) => (player.still ? player.showStep(1) : player.play()));
   }
 
-  #back() {
-    const left = this.#left;
-    this.#left = undefined;
-    if (left) this.bench.open(left.text, left.origin);
+  /** @param {string} from */
+  async #back(from) {
+    const { page } = this;
+    const place = await readPlace(page.t, new URLSearchParams(from)).catch((/** @type {Error} */ error) => error);
+    if (place instanceof Error) page.open(place);
+    else page.go(place.source, place);
   }
 
-  /** @type {(level: string, promise: string) => unknown} */
-  #verdict(level, promise) {
-    const { t } = this.bench;
-    const { done, story, error, runs = 0 } = this.#reports.get(`${level} ${promise}`) ?? {};
-    if (story)
-      return html`<button type="button" class="broken" aria-current=${story === this.bench.text}
-        @click=${() => this.#play(story)}>${t(`check.broken.${promise}`)}</button>`;
-    if (done && (error || runs === 0))
-      return html`<span class="muted" title=${error ?? nothing}>${t('check.not_tried')}</span>`;
-    if (!done) return html`<span class="muted">${runs ? t.number(runs) : nothing}…</span>`;
-    return html`<span class="kept" title=${t('check.tried', { runs: t.number(runs) })}>${t('check.none')}</span>`;
+  /** @type {(check: Check, level: string, promise: string) => unknown} */
+  #verdict(check, level, promise) {
+    const { text, tone, detail, story } = check.verdict(this.page.t, level, promise);
+    if (!story) return html`<span class=${tone} title=${detail ?? nothing}>${text}</span>`;
+    return html`<button type="button" class="broken" aria-current=${story === this.page.document?.text}
+      @click=${() => this.#play(check, story)}>${text}</button>`;
   }
 
-  /** The first `count` of the median, the 99th percentile and the rate. @type {(label: string, count: number) => unknown} */
-  #cost(label, count) {
-    const { t } = this.bench;
-    const { cost, error } = this.#reports.get(label) ?? {};
+  /** The first `count` of the median, the 99th percentile and the rate. @type {(check: Check, label: string, count: number) => unknown} */
+  #cost(check, label, count) {
+    const { t } = this.page;
+    const { cost, error } = check.reports.get(label) ?? {};
     if (!cost?.length) {
-      const reason = count === 1 ? '–' : (error ?? t('check.stuck'));
+      const reason = count === 1 ? '–' : (error?.message ?? t('check.stuck'));
       return html`<td colspan=${count} class="figure muted">${cost || error ? reason : '…'}</td>`;
     }
     const figures = [t.duration(cost[0], false), t.duration(cost[1], false), t.number(cost[2])];
@@ -138,7 +121,7 @@ export class CheckPanel {
 
   /** @type {(name: string, words: string[], figures: string[], rows: [string, unknown][]) => unknown} */
   #table(name, words, figures, rows) {
-    const { t } = this.bench;
+    const { t } = this.page;
     const heads = (/** @type {string[]} */ names, classes = '') =>
       names.map((column) => html`<th scope="col" class=${classes}>${t(`check.${column}`)}</th>`);
     return html`<div class="scroller" tabindex="0" role="region" aria-label=${name}><table>
@@ -147,63 +130,68 @@ export class CheckPanel {
     </table></div>`;
   }
 
-  #choices() {
-    const { t } = this.bench;
-    const toggle = (/** @type {string} */ fault) => {
-      if (!this.#faults.delete(fault)) this.#faults.add(fault);
-      this.#start();
-    };
-    const choose = (/** @type {Event} */ event) => {
-      this.#promote = /** @type {HTMLSelectElement} */ (event.target).value;
-      this.#start();
-    };
+  #rules() {
+    const { page } = this;
+    const { t } = page;
+    const { faults, promote } = rulesIn(page.options);
+    const toggle = (/** @type {string} */ fault) =>
+      page.setOptions({ faults: FAULTS.filter((known) => faults.includes(known) !== (known === fault)).join(' ') });
+    const choose = (/** @type {Event} */ event) =>
+      page.setOptions({ promote: /** @type {HTMLSelectElement} */ (event.target).value });
     return html`<div class="bar" role="group" aria-label=${t('check.faults')}>
-        ${FAULTS.map((fault) => html`<label><input type="checkbox" .checked=${this.#faults.has(fault)} @change=${() => toggle(fault)} />${fault}</label>`)}
+        ${FAULTS.map((fault) => html`<label><input type="checkbox" .checked=${live(faults.includes(fault))} @change=${() => toggle(fault)} />${fault}</label>`)}
       </div>
       <label>${t('check.promote')} <select @change=${choose}>
-        ${PROMOTIONS.map((rule) => html`<option value=${rule} ?selected=${rule === this.#promote}>${t(`check.promote.${rule}`)}</option>`)}
+        ${PROMOTIONS.map((rule) => html`<option value=${rule} .selected=${live(rule === promote)}>${t(`check.promote.${rule}`)}</option>`)}
       </select></label>`;
   }
 
-  #draw() {
-    clearTimeout(this.#frame);
-    this.#frame = 0;
-    const { t } = this.bench;
-    if (!this.#cluster) return void render(html`<p class="muted">${this.#error}</p>`, this.element);
-    const done = [...this.#reports.values()].filter((report) => report.done).length;
-    const lines = this.#lines().map(({ label }) => ({
+  /** @param {Check} check */
+  #progress(check) {
+    const { t, options } = this.page;
+    const { from } = options;
+    const left = check.left.length;
+    const again = () => {
+      this.#start(check);
+      this.update();
+    };
+    return html`<div class="bar">
+      ${this.#running ? html`<progress aria-label=${t('check.progress')} max=${check.jobs.size} value=${check.jobs.size - left}></progress><button type="button" @click=${() => this.#cancel()}>${t('check.cancel')}</button>` : nothing}
+      ${!this.#running && left > 0 ? html`<button type="button" @click=${again}>${t('check.again')}</button>` : nothing}
+      ${from === undefined ? nothing : html`<button type="button" @click=${() => this.#back(from)}>${t('check.back')}</button>`}
+    </div>`;
+  }
+
+  /** @type {(check: Check, isStale: boolean) => unknown} `isStale`: the stage's nodes have since changed roles */
+  #results(check, isStale) {
+    const { t, error } = this.page;
+    const curves = check.lines.map(({ label }) => ({
       label,
-      medians: LATENCIES.flatMap((latency) => this.#reports.get(`${label} ${latency}`)?.cost?.[0] ?? []),
+      medians: LATENCIES.flatMap((latency) => check.reports.get(`${label} ${latency}`)?.cost?.[0] ?? []),
     }));
-    const whole = lines.filter(({ medians }) => medians.length === LATENCIES.length);
-    const { standby } = this.#cluster;
+    const whole = curves.filter(({ medians }) => medians.length === LATENCIES.length);
     const verdicts = (/** @type {string} */ level) =>
-      PROMISES.map((promise) => html`<td data-cell="${level} ${promise}">${this.#verdict(level, promise)}</td>`);
+      PROMISES.map((promise) => html`<td data-cell="${level} ${promise}">${this.#verdict(check, level, promise)}</td>`);
     const costs = t('check.costs', { clients: CLIENTS });
-    render(
-      html`<h2>${t('check.title')}</h2>
-        ${this.#choices()}
-        ${this.#table(
-          t('check.title'),
-          PROMISES,
-          ['median'],
-          LEVELS.map((level) => [level, [verdicts(level), this.#cost(level, 1)]]),
-        )}
-        <div class="bar">
-          ${this.#running ? html`<progress aria-label=${t('check.progress')} max=${this.#jobCount} value=${done}></progress><button type="button" @click=${() => this.#stop()}>${t('check.cancel')}</button>` : nothing}
-          ${!this.#running && done < this.#jobCount ? html`<button type="button" @click=${() => this.#start()}>${t('check.again')}</button>` : nothing}
-          ${this.#left ? html`<button type="button" @click=${() => this.#back()}>${t('check.back')}</button>` : nothing}
-        </div>
-        <p class="muted">${t('check.bounds', { runs: t.number(RUNS) })}</p>
-        <h2>${costs}</h2>
-        ${this.#table(
-          costs,
-          [],
-          ['median', 'p99', 'rate'],
-          lines.map(({ label }) => [label, this.#cost(label, 3)]),
-        )}
-        ${standby && whole.length ? drawPlot(t, standby, whole) : nothing}`,
-      this.element,
-    );
+    return html`<hgroup><h2>${t('check.title')}</h2><p class="subject" title="synchronous_standby_names">${check.subject(t)}</p></hgroup>
+      ${isStale ? html`<p class="wait">${t('check.rearranged')}</p>` : nothing}
+      ${error ? html`<p class="wait">${t('check.faulty_script')}</p>` : nothing}
+      ${this.#rules()}
+      ${this.#table(
+        t('check.title'),
+        PROMISES,
+        ['median'],
+        LEVELS.map((level) => [level, [verdicts(level), this.#cost(check, level, 1)]]),
+      )}
+      ${this.#progress(check)}
+      <p class="muted">${t('check.bounds', { runs: t.number(RUNS) })}</p>
+      <h2>${costs}</h2>
+      ${this.#table(
+        costs,
+        [],
+        ['median', 'p99', 'rate'],
+        check.lines.map(({ label }) => [label, this.#cost(check, label, 3)]),
+      )}
+      ${check.standby && whole.length ? drawPlot(t, check.standby, whole) : nothing}`;
   }
 }

@@ -2,104 +2,105 @@
 
 import { html, nothing, render } from 'lit';
 import { tell } from '../../player/narrator.js';
-import { tellWhy } from '../../player/why.js';
-import { releasePages, Walk, waitPages } from './inside.js';
+import { tellWhy, whereItIs } from '../../player/why.js';
+import { drawWalk, releasePages, waitPages } from './inside.js';
 import { spaceTime } from './spacetime.js';
 
-/** @import { LedgerEntry, Snapshot, Why, Workings } from '#core' */
-/** @import { Workbench } from '../workbench.js' */
+/** @import { LedgerEntry, Snapshot, Why } from '#core' */
+/** @import { Player } from '../../player/player.js' */
+/** @import { Page } from '../page.js' */
 
-const PAGE = 30;
+/** A way into syncrep.c. @typedef {{ id: string, name: string, title: string, pages: () => import('./inside.js').Branch[] }} Door */
+
+/** How many entries of the ledger are added at a time, and how many times. */
+const BATCH = { entries: 30, most: 100 };
 /** @type {Record<string, string>} */
 const TONES = { safe: 'ok', lost: 'bad', at_risk: 'wait', pending: 'wait' };
 
 export class CommitPanel {
   element = document.createElement('div');
-  #shown = PAGE;
-  /**
-   * The story stays as it was told while the viewer jumps about within it.
-   * @type {{ why: Why, snapshot: Snapshot, text: string } | undefined}
-   */
-  #story;
-  /** @type {{ about: string, workings: Workings } | undefined} */
-  #inside;
-  /** @type {Walk | undefined} */
-  #walk;
 
-  /** @param {Workbench} bench */
-  constructor(bench) {
-    this.bench = bench;
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
   }
 
-  /** @param {number | undefined} commit */
-  #select(commit) {
-    this.bench.scope.screen.selected = commit;
-    this.bench.scope.act(() => {});
-    this.update();
+  /** @param {number | undefined} selected */
+  #select(selected) {
+    this.page.controller.screen.choose({ selected });
+  }
+
+  get #batches() {
+    return Math.min(Math.max(Math.floor(Number(this.page.options.older)) || 1, 1), BATCH.most);
   }
 
   update() {
-    const { screen, player } = this.bench.scope;
-    const { snapshot, selected } = screen;
-    if (!player || !snapshot) return void render(nothing, this.element);
-    const about = `${selected} ${player.text}`;
-    if (this.#inside?.about !== about) {
-      this.#inside = selected === undefined ? undefined : { about, workings: player.simulation.workings(selected) };
-      this.#walk = undefined;
+    const { t, controller, options } = this.page;
+    const { player, screen } = controller;
+    const { snapshot, why } = screen;
+    if (!player || !snapshot) return void render(html`<p class="muted">${t('page.nothing_runs')}</p>`, this.element);
+    if (!why) {
+      const entries = player.simulation.ledger(2 ** 32 - 1, this.#batches * BATCH.entries);
+      return void render(this.#ledger(entries, snapshot), this.element);
     }
-    if (this.#walk) return void render(this.#walk.element, this.element);
-    const old = this.#story;
-    const holds =
-      old &&
-      old.why.entry.chip.number === selected &&
-      old.text === player.text &&
-      old.snapshot.playhead > snapshot.playhead;
-    if (!holds) this.#story = screen.why && { why: screen.why, snapshot, text: player.text };
-    render(
-      this.#story
-        ? this.#entry(this.#story.why, this.#story.snapshot)
-        : this.#ledger(player.simulation.ledger(2 ** 32 - 1, this.#shown), snapshot),
-      this.element,
-    );
+    const doors = this.#doors(player, snapshot, why.entry.chip.number);
+    const open = doors.find(({ id }) => id === options.inside);
+    render(open ? this.#walk(open) : this.#entry(why, snapshot, doors), this.element);
   }
 
-  /** The ways into syncrep.c from a commit. @type {(commit: number, snapshot: Snapshot) => unknown} */
-  #doors(commit, snapshot) {
-    const { t } = this.bench;
-    const { wait = [], releases = [] } = this.#inside?.workings ?? {};
-    /** @type {(name: string, title: string, pages: () => import('./inside.js').Page[]) => unknown} */
-    const door = (name, title, pages) => {
-      const show = (/** @type {Walk | undefined} */ walk) => {
-        this.#walk = walk;
-        this.update();
-        (walk?.element ?? this.element.querySelector('button'))?.focus();
-      };
-      return html`<button type="button" @click=${() => show(new Walk(t, title, pages(), () => show(undefined)))}>${name}</button>`;
-    };
-    const replies = releases.map((release) => {
+  /** @type {(inside: string | undefined, at?: number) => void} */
+  #enter(inside, at) {
+    const moves = inside !== this.page.options.inside;
+    this.page.setOptions({ inside, branch: at ? String(at) : undefined });
+    if (moves) /** @type {HTMLElement | null} */ (this.element.querySelector('.walk, button'))?.focus();
+  }
+
+  /** @param {Door} door */
+  #walk({ id, title, pages: write }) {
+    const { t, options } = this.page;
+    const pages = write();
+    const at = Math.max(0, Math.min(Math.floor(Number(options.branch)) || 0, pages.length - 1));
+    return drawWalk(t, { title, pages, at }, (to) => this.#enter(to === undefined ? undefined : id, to));
+  }
+
+  /** @type {(player: Player, snapshot: Snapshot, commit: number) => Door[]} */
+  #doors(player, snapshot, commit) {
+    const { t } = this.page;
+    const { wait, releases } = player.simulation.workings(commit);
+    const replies = releases.map((release, index) => {
       const wakes = release.queues.some(({ commits }) => commits.includes(commit));
       const node = snapshot.scene.nodes[release.senders[release.replier].node]?.name;
       const name = t(wakes ? 'inside.reply.wakes' : 'inside.reply', { node, at: t.duration(release.time, false) });
-      return door(name, 'SyncRepReleaseWaiters', () => releasePages(t, snapshot, release));
+      return {
+        id: String(index),
+        name,
+        title: 'SyncRepReleaseWaiters',
+        pages: () => releasePages(t, snapshot, release),
+      };
     });
-    if (wait.length === 0) return nothing;
-    return html`<h2>${t('inside.title')}</h2>
-      <div class="bar">${door(t('inside.wait'), 'SyncRepWaitForLSN', () => waitPages(t, snapshot, wait))}${replies}</div>`;
+    const own = {
+      id: 'wait',
+      name: t('inside.wait'),
+      title: 'SyncRepWaitForLSN',
+      pages: () => waitPages(t, snapshot, wait),
+    };
+    return wait.length === 0 ? [] : [own, ...replies];
   }
 
-  /** @param {LedgerEntry} entry */
-  #fate({ fate, fork }) {
-    const key = fate === 'lost' && fork ? 'fate.lost_at' : `fate.${fate}`;
-    return html`<strong class=${TONES[fate] ?? 'muted'}>${this.bench.t(key, fork)}</strong>`;
+  /** A commit that still stands is never just called safe: it is said where it is. @type {(entry: LedgerEntry, snapshot: Snapshot) => unknown} */
+  #fate({ fate, fork, holdings }, snapshot) {
+    const { t } = this.page;
+    const stands = fate === 'safe' || fate === 'at_risk';
+    const text = stands
+      ? whereItIs(t, snapshot, holdings)
+      : t(fate === 'lost' && fork ? 'fate.lost_at' : `fate.${fate}`, fork);
+    return html`<strong class=${TONES[fate] ?? 'muted'}>${text}</strong>`;
   }
 
   /** @type {(entries: LedgerEntry[], snapshot: Snapshot) => unknown} */
-  #ledger(entries, { commits }) {
-    const { t } = this.bench;
-    const older = () => {
-      this.#shown += PAGE;
-      this.update();
-    };
+  #ledger(entries, snapshot) {
+    const { t } = this.page;
+    const older = () => this.page.setOptions({ older: String(this.#batches + 1) });
     if (entries.length === 0) return html`<p class="muted">${t('ledger.empty')}</p>`;
     return html`<p class="muted">${t('ledger.hint')}</p>
       <table>
@@ -110,16 +111,16 @@ export class CommitPanel {
             <td>${entry.client}</td>
             <td>${`${entry.key} = ${entry.value}`.slice(0, 30)}</td>
             <td>${t(`told.${entry.told?.answer ?? 'not_yet'}`)}</td>
-            <td>${this.#fate(entry)}</td>
+            <td>${this.#fate(entry, snapshot)}</td>
           </tr>`,
         )}
       </table>
-      ${commits > entries.length ? html`<button type="button" @click=${older}>${t('ledger.older')}</button>` : nothing}`;
+      ${snapshot.commits > entries.length ? html`<button type="button" @click=${older}>${t('ledger.older')}</button>` : nothing}`;
   }
 
-  /** @type {(why: Why, snapshot: Snapshot) => unknown} */
-  #entry(why, snapshot) {
-    const { t, scope } = this.bench;
+  /** @type {(why: Why, snapshot: Snapshot, doors: Door[]) => unknown} */
+  #entry(why, snapshot, doors) {
+    const { t, controller } = this.page;
     const { entry, events, partial } = why;
     const { nodes } = snapshot.scene;
     const when = (/** @type {number} */ time) => t.duration(time, snapshot.ticks);
@@ -128,7 +129,7 @@ export class CommitPanel {
       t('commit.reader', { client, node: nodes[node].name, at: when(at) }),
     );
     return html`<div class="bar">
-        <h2 class="grow">${t('commit.title', entry.chip)}: ${this.#fate(entry)}</h2>
+        <h2 class="grow">${t('commit.title', entry.chip)}: ${this.#fate(entry, snapshot)}</h2>
         <button type="button" @click=${() => this.#select(undefined)}>${t('commit.back')}</button>
       </div>
       <p class="lead">${tellWhy(t, snapshot, why)}</p>
@@ -141,7 +142,12 @@ export class CommitPanel {
         <tr><th scope="col">${t('views.node')}</th>${entry.told ? html`<th scope="col">${t('commit.when_told')}</th>` : nothing}<th scope="col">${t('commit.now')}</th></tr>
         ${nodes.map(({ name }, id) => html`<tr><th scope="row">${name}</th>${entry.told ? holding(entry.told.holdings[id]) : nothing}${holding(entry.holdings[id])}</tr>`)}
       </table>
-      ${this.#doors(entry.chip.number, snapshot)}
+      ${
+        doors.length === 0
+          ? nothing
+          : html`<h2>${t('inside.title')}</h2>
+            <div class="bar">${doors.map(({ id, name }) => html`<button type="button" @click=${() => this.#enter(id)}>${name}</button>`)}</div>`
+      }
       <h2>${t('commit.chain')}</h2>
       ${partial ? html`<p class="muted">${t('commit.partial')}</p>` : nothing}
       <ol class="chain">
@@ -149,7 +155,7 @@ export class CommitPanel {
           .filter(({ decisive }) => decisive)
           .map(
             ({ happening, playhead, process, mirrors }) => html`<li>
-            <button type="button" @click=${() => scope.act((player) => player.scrub(playhead))}>
+            <button type="button" @click=${() => controller.act((player) => player.visit(playhead))}>
               ${tell(t, snapshot, [happening]) || happening.kind}
               <small>${[when(happening.time), process].filter(Boolean).join(' · ')} <span class="mono">${mirrors}</span></small>
             </button>

@@ -3,15 +3,12 @@
 import { autocompletion } from '@codemirror/autocomplete';
 import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { setDiagnostics } from '@codemirror/lint';
-import { StateEffect, StateField } from '@codemirror/state';
+import { EditorState, StateEffect, StateField } from '@codemirror/state';
 import { Decoration, EditorView, keymap, lineNumbers } from '@codemirror/view';
 import { completion, highlighting } from './language.js';
 
 /** @import { Check, Diagnostic, Vocabulary } from '#core' */
 /** @import { DecorationSet } from '@codemirror/view' */
-
-/** The pause in typing after which the stage takes the text, in milliseconds. */
-const TYPING_PAUSE = 250;
 
 /** @type {import('@codemirror/state').StateEffectType<DecorationSet>} */
 const setMarks = StateEffect.define();
@@ -33,59 +30,60 @@ const theme = EditorView.theme({
   '.failed::after': { color: 'var(--bad)' },
 });
 
+/**
+ * Dictation and text expanders insert several lines at once. Chromium does that piece by piece, and
+ * CodeMirror, reading the pieces back from the DOM, drops line breaks.
+ * @type {(event: InputEvent, view: EditorView) => boolean}
+ */
+function insertLines({ inputType, data }, view) {
+  if (inputType !== 'insertText' || !data?.includes('\n')) return false;
+  view.dispatch(view.state.replaceSelection(data), { userEvent: 'input.type', scrollIntoView: true });
+  return true;
+}
+
 export class Editor {
   element = Object.assign(document.createElement('div'), { className: 'editor' });
-  #timer = 0;
-  #onEdit;
+  /** @type {number | undefined} */
+  #opened;
+  #extensions;
 
   /**
-   * @param {string} name
-   * @param {() => Vocabulary[]} vocabularies
-   * @param {(text: string) => void} onEdit
+   * @param {object} owner
+   * @param {string} owner.name
+   * @param {() => Vocabulary[]} owner.vocabularies
+   * @param {(text: string) => void} owner.onEdit hears of every keystroke, so the editor never holds what its owner lacks
+   * @param {() => void} owner.onLeave
    */
-  constructor(name, vocabularies, onEdit) {
-    this.#onEdit = onEdit;
-    const typed = EditorView.updateListener.of(({ transactions }) => {
-      if (!transactions.some((change) => change.docChanged && !change.isUserEvent('stage'))) return;
-      clearTimeout(this.#timer);
-      this.#timer = window.setTimeout(() => this.flush(), TYPING_PAUSE);
+  constructor({ name, vocabularies, onEdit, onLeave }) {
+    const typed = EditorView.updateListener.of(({ transactions, state }) => {
+      if (transactions.some((change) => change.docChanged && !change.isUserEvent('page'))) onEdit(state.doc.toString());
     });
+    this.#extensions = [
+      [lineNumbers(), history(), keymap.of([...defaultKeymap, ...historyKeymap]), EditorView.lineWrapping],
+      [highlighting, autocompletion({ override: [completion(vocabularies)] }), marks, theme, typed],
+      EditorView.contentAttributes.of({ 'aria-label': name, tabindex: '0' }),
+      EditorView.domEventHandlers({ blur: () => queueMicrotask(onLeave), beforeinput: insertLines }),
+    ];
     // In a shadow root CodeMirror adopts its styles, which a strict policy allows.
     const root = this.element.attachShadow({ mode: 'open' });
-    this.view = new EditorView({
-      root,
-      parent: root,
-      extensions: [
-        [lineNumbers(), history(), keymap.of([...defaultKeymap, ...historyKeymap]), EditorView.lineWrapping],
-        [highlighting, autocompletion({ override: [completion(vocabularies)] }), marks, theme, typed],
-        EditorView.contentAttributes.of({ 'aria-label': name, tabindex: '0' }),
-        EditorView.domEventHandlers({ blur: () => this.flush() }),
-      ],
-    });
-    addEventListener('pagehide', () => this.flush());
+    this.view = new EditorView({ root, parent: root });
   }
 
-  /** Hands over what has been typed, without waiting for a pause. */
-  flush() {
-    if (!this.#timer) return;
-    clearTimeout(this.#timer);
-    this.#timer = 0;
-    this.#onEdit(this.view.state.doc.toString());
+  /** Undo goes back to the text as it was `opened`, and never into another. @type {(text: string, opened: number) => void} */
+  show(text, opened) {
+    if (opened !== this.#opened) this.view.setState(EditorState.create({ doc: text, extensions: this.#extensions }));
+    this.#opened = opened;
+    const old = this.view.state.doc.toString();
+    const wanted = text.replace(/\r\n?/g, '\n');
+    if (old === wanted) return;
+    let from = 0;
+    while (from < old.length && old[from] === wanted[from]) from++;
+    const changes = { from, to: old.length, insert: wanted.slice(from) };
+    this.view.dispatch({ changes, userEvent: 'page', effects: EditorView.scrollIntoView(from) });
   }
 
-  /**
-   * @param {string} text
-   * @param {{ error: Diagnostic | undefined, checks: Check[], line: number }} results
-   */
-  show(text, { error, checks, line }) {
-    if (this.#timer) return;
-    const [old, wanted] = [this.view.state.doc.toString(), text.replace(/\r\n?/g, '\n')];
-    if (old !== wanted) {
-      let from = 0;
-      while (from < old.length && old[from] === wanted[from]) from++;
-      const changes = { from, to: old.length, insert: wanted.slice(from) };
-      this.view.dispatch({ changes, userEvent: 'stage', effects: EditorView.scrollIntoView(from) });
-    }
+  /** @param {{ error: Diagnostic | undefined, checks: Check[], line: number }} results */
+  mark({ error, checks, line }) {
     const { doc } = this.view.state;
     /** @type {(number: number, attributes: Record<string, string>) => import('@codemirror/state').Range<Decoration>[]} */
     const mark = (number, attributes) =>

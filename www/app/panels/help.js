@@ -4,35 +4,34 @@ import { html, render } from 'lit';
 import { unsafeHTML } from 'lit/directives/unsafe-html.js';
 import { manual } from '#build/manual.js';
 
-/** @import { Workbench } from '../workbench.js' */
+/** @import { Page } from '../page.js' */
 
 export class HelpPanel {
   element = Object.assign(document.createElement('div'), { className: 'manual' });
-  #page = 'teaching.md';
 
-  /** @param {Workbench} bench */
-  constructor(bench) {
-    this.bench = bench;
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
     this.element.addEventListener('click', (event) => {
       const target = /** @type {Element} */ (event.target).closest('a')?.getAttribute('href');
       if (!target || target.startsWith('http')) return;
       event.preventDefault();
-      const page = target.replace(/#.*/, '');
-      if (!Object.hasOwn(manual, page)) return;
-      this.#page = page;
-      this.update();
+      const file = target.replace(/#.*/, '');
+      if (!Object.hasOwn(manual, file)) return;
+      page.setOptions({ help: file });
       this.element.scrollIntoView();
     });
   }
 
   update() {
-    const { t } = this.bench;
+    const { t, options } = this.page;
+    const file = options.help && Object.hasOwn(manual, options.help) ? options.help : 'teaching.md';
     const links = ['teaching', 'scenarios', 'embedding', 'fidelity'].map(
       (name) => html`<a href="${name}.md">${t(`help.${name}`)}</a>`,
     );
     // This HTML is the project's own docs, made at build time.
     render(
-      html`<nav class="bar" aria-label=${t('panel.help')}>${links}</nav><article lang="en">${unsafeHTML(manual[this.#page] ?? '')}</article>`,
+      html`<nav class="bar" aria-label=${t('panel.help')}>${links}</nav><article lang="en">${unsafeHTML(manual[file])}</article>`,
       this.element,
     );
   }

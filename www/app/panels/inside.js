@@ -1,8 +1,8 @@
 // The inside of syncrep.c: a commit's wait, and the release that each reply sets off. Each key
 // press goes one branch further. Every number is from the run.
 
-import { html, nothing, render } from 'lit';
-import { isComposing } from '../../element/gestures.js';
+import { html, nothing } from 'lit';
+import { directionOf, isComposing } from '../../element/keys.js';
 
 /** @import { Release, Snapshot, WaitBranch } from '#core' */
 /** @import { Wording } from '../../messages/wording.js' */
@@ -10,9 +10,9 @@ import { isComposing } from '../../element/gestures.js';
 const POINTS = ['flush', 'fast_path', 'cap', 'recheck', 'insert', 'wake', 'exit'];
 const STATES = ['not_waiting', 'waiting', 'wait_complete'];
 
-/** @typedef {{ sentence: string, picture: unknown }} Page */
+/** @typedef {{ sentence: string, picture: unknown }} Branch */
 
-/** @type {(t: Wording, snapshot: Snapshot, branches: WaitBranch[]) => Page[]} */
+/** @type {(t: Wording, snapshot: Snapshot, branches: WaitBranch[]) => Branch[]} */
 export const waitPages = (t, { ticks }, branches) =>
   branches.map((branch, at) => {
     const passed = branches.slice(0, at + 1).map(({ point }) => point);
@@ -37,7 +37,7 @@ export const waitPages = (t, { ticks }, branches) =>
     };
   });
 
-/** @type {(t: Wording, snapshot: Snapshot, release: Release) => Page[]} */
+/** @type {(t: Wording, snapshot: Snapshot, release: Release) => Branch[]} */
 export function releasePages(t, { scene }, { senders, replier, queues, needed, quorum }) {
   const name = (/** @type {number} */ at) => scene.nodes[senders[at].node]?.name;
   const [own, kept] = [senders[replier].verdict, queues[0].column.length];
@@ -58,7 +58,7 @@ export function releasePages(t, { scene }, { senders, replier, queues, needed, q
         ${column.map((at, place) => html`<div class=${place + 1 === needed ? 'marked' : ''}>${name(at)} ${senders[at].reported[index]}</div>`)}
         <div class="muted">≤ ${cursor_after}</div></div>`,
     )}</div>`;
-  /** @type {(key: string, more: object, judged: number, walked?: number) => Page} */
+  /** @type {(key: string, more: object, judged: number, walked?: number) => Branch} */
   const page = (key, more, judged, walked = 0) => ({
     sentence: t(`inside.${key}`, { ...values, ...more }),
     picture: picture(judged, walked),
@@ -82,42 +82,31 @@ export function releasePages(t, { scene }, { senders, replier, queues, needed, q
   return [...pages, ...walks];
 }
 
-/** Shows pages one at a time. While it has the focus, a clicker turns them. */
-export class Walk {
-  element = Object.assign(document.createElement('section'), { className: 'walk', tabIndex: -1 });
-  #at = 0;
-
-  /**
-   * @param {Wording} t
-   * @param {string} title
-   * @param {Page[]} pages
-   * @param {() => void} close
-   */
-  constructor(t, title, pages, close) {
-    /** @param {number} by */
-    const turn = (by) => {
-      this.#at = Math.max(0, Math.min(this.#at + by, pages.length - 1));
-      render(
-        html`<div class="bar"><h2 class="grow mono">${title}</h2><button type="button" @click=${close}>${t('inside.back')}</button></div>
-          <div class="bar">
-            <button type="button" aria-label=${t('inside.previous')} @click=${() => turn(-1)}>◂</button>
-            <button type="button" aria-label=${t('inside.next')} @click=${() => turn(1)}>▸</button>
-            <span class="muted">${this.#at + 1} / ${pages.length}</span>
-          </div>
-          <p class="lead" aria-live="polite">${pages[this.#at].sentence}</p>
-          ${pages[this.#at].picture}`,
-        this.element,
-      );
-    };
-    this.element.addEventListener('keydown', (event) => {
-      const by = { ArrowRight: 1, ArrowDown: 1, PageDown: 1, ArrowLeft: -1, ArrowUp: -1, PageUp: -1 }[event.key];
-      if (isComposing(event)) return;
-      if (event.key === 'Escape') close();
-      if (!by) return;
-      event.preventDefault();
-      event.stopPropagation();
-      turn(by);
-    });
-    turn(0);
-  }
+/**
+ * Shows one of the pages. While it has the focus, a clicker turns them.
+ * @param {Wording} t
+ * @param {{ title: string, pages: Branch[], at: number }} walk
+ * @param {(at: number | undefined) => void} turn goes to another page, or with none closes the walk
+ */
+export function drawWalk(t, { title, pages, at }, turn) {
+  const step = (/** @type {boolean} */ forwards) =>
+    turn(Math.max(0, Math.min(at + (forwards ? 1 : -1), pages.length - 1)));
+  const press = (/** @type {KeyboardEvent} */ event) => {
+    const forwards = directionOf(event);
+    if (isComposing(event)) return;
+    if (event.key === 'Escape') turn(undefined);
+    if (forwards === undefined) return;
+    event.preventDefault();
+    step(forwards);
+  };
+  return html`<section class="walk" tabindex="-1" @keydown=${press}>
+    <div class="bar"><h2 class="grow mono">${title}</h2><button type="button" @click=${() => turn(undefined)}>${t('inside.back')}</button></div>
+    <div class="bar">
+      <button type="button" aria-label=${t('inside.previous')} @click=${() => step(false)}>◂</button>
+      <button type="button" aria-label=${t('inside.next')} @click=${() => step(true)}>▸</button>
+      <span class="muted">${at + 1} / ${pages.length}</span>
+    </div>
+    <p class="lead" aria-live="polite">${pages[at].sentence}</p>
+    ${pages[at].picture}
+  </section>`;
 }

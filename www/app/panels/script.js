@@ -1,30 +1,41 @@
 // The scenario's text, beside the stage.
 
 import { html, nothing, render } from 'lit';
-import { explain } from '../../element/screen.js';
-import { download, fileName } from '../files.js';
+import { live } from 'lit/directives/live.js';
+import { explain } from '../../messages/wording.js';
+import { importConfiguration, insert, keepTake, takeOnlyAdds } from '../authoring.js';
+import { saveScenario } from '../files.js';
 import { Editor } from './editor.js';
 
-/** @import { Workbench } from '../workbench.js' */
+/** @import { Player } from '../../player/player.js' */
+/** @import { Page } from '../page.js' */
 
 /** Properties that are too long to list, or need an argument that only the author knows. */
 const UNLISTED = /^log$|^error$| (?!STANDBY|KEY)/;
 const CONFIGURATIONS = ['postgresql.conf', 'postgresql.auto.conf'];
 
+const linesOf = (/** @type {string} */ text) => text.split(/\r\n?|\n/);
+
+/** How many lines two texts begin with alike. @type {(a: string, b: string) => number} */
+function sharedLines(a, b) {
+  const others = linesOf(b);
+  const lines = linesOf(a);
+  const first = lines.findIndex((line, at) => line !== others[at]);
+  return first < 0 ? lines.length : first;
+}
+
 export class ScriptPanel {
   element = Object.assign(document.createElement('div'), { className: 'script' });
   /** @type {Editor | undefined} */
   #editor;
-  /** Whose values are listed; none while the list is closed. @type {string | undefined} */
-  #subject;
   #importError = '';
 
   /**
-   * @param {Workbench} bench
+   * @param {Page} page
    * @param {(files: Iterable<File>) => void} openFiles
    */
-  constructor(bench, openFiles) {
-    this.bench = bench;
+  constructor(page, openFiles) {
+    this.page = page;
     this.openFiles = openFiles;
   }
 
@@ -38,7 +49,7 @@ export class ScriptPanel {
   #insertCaption(event) {
     event.preventDefault();
     const form = /** @type {HTMLFormElement} */ (event.target);
-    this.bench.insert(`say ${this.bench.scope.engine?.quote(String(new FormData(form).get('caption')))}`);
+    insert(this.page, `say ${this.page.engine.quote(String(new FormData(form).get('caption')))}`);
     form.reset();
   }
 
@@ -48,18 +59,20 @@ export class ScriptPanel {
     const pasted = new FormData(/** @type {HTMLFormElement} */ (event.target));
     try {
       this.#importError = '';
-      this.bench.importConfiguration(CONFIGURATIONS.map((name) => ({ name, text: String(pasted.get(name)) })));
+      importConfiguration(
+        this.page,
+        CONFIGURATIONS.map((name) => ({ name, text: String(pasted.get(name)) })),
+      );
     } catch (error) {
       this.#importError = /** @type {Error} */ (error).message;
     }
     this.update();
   }
 
-  /** Each property of the subject at the playhead, as the `expect` that would hold there. */
-  #values() {
-    const { player, engine } = this.bench.scope;
-    const subject = this.#subject;
-    if (!player || !engine || !subject || player.playing) return [];
+  /** Each property of the subject at the playhead, as the `expect` that would hold there. @param {string} subject */
+  #values(subject) {
+    const { player, engine } = this.page.controller;
+    if (!player || !engine || player.playing) return [];
     const { scene, model } = player.simulation.snapshot({ rows: true });
     const node = scene.nodes.find(({ name }) => name === subject);
     const party = node ? 'node' : subject === 'cluster' ? 'cluster' : 'client';
@@ -79,39 +92,84 @@ export class ScriptPanel {
 
   /** @param {string | undefined} subject */
   #list(subject) {
-    this.#subject = subject;
-    this.bench.scope.act((player) => subject && player.pause());
-    this.update();
+    if (subject === this.page.options.values) return;
+    this.page.controller.act((player) => subject && player.pause());
+    this.page.setOptions({ values: subject });
+  }
+
+  #valueList() {
+    const { page } = this;
+    const { t, options } = page;
+    const scene = page.controller.screen.snapshot?.scene;
+    const named = [...(scene?.clients.filter(({ load }) => !load) ?? []), ...(scene?.nodes ?? [])];
+    const subjects = [...named.map(({ name }) => name), 'cluster'];
+    const subject = options.values && (subjects.find((name) => name === options.values) ?? subjects[0]);
+    const toggle = (/** @type {ToggleEvent} */ event) =>
+      this.#list(event.newState === 'open' ? (page.options.values ?? subjects[0]) : undefined);
+    const choose = (/** @type {Event} */ event) => this.#list(/** @type {HTMLSelectElement} */ (event.target).value);
+    return html`<details ?open=${Boolean(subject)} @toggle=${toggle}>
+      <summary>${t('script.values')}</summary>
+      ${
+        subject
+          ? html`<div class="bar values">
+            <select aria-label=${t('script.subject')} @change=${choose}>
+              ${subjects.map((name) => html`<option .selected=${live(name === subject)}>${name}</option>`)}
+            </select>
+            ${this.#values(subject).map((value) => html`<button type="button" class="mono" ?disabled=${!!page.error} @click=${() => insert(page, `expect ${subject} ${value}`)}>${value}</button>`)}
+          </div>`
+          : nothing
+      }
+    </details>`;
+  }
+
+  /** The gestures on the stage, which are no part of the document until they are kept. @type {(player: Player, shared: number) => unknown} */
+  #take(player, shared) {
+    const { page } = this;
+    const { t } = page;
+    return html`<section class="take" aria-label=${t('take.title')}>
+      <p><strong>${t('take.title')}</strong> <span class="muted">${t('take.apart', { line: shared })}</span></p>
+      <pre class="mono" tabindex="0"><span>${linesOf(player.text).slice(shared).join('\n').trim()}</span></pre>
+      <div class="bar">
+        ${takeOnlyAdds(page) ? html`<button type="button" @click=${() => keepTake(page, false)}>${t('take.add')}</button>` : nothing}
+        <button type="button" @click=${() => keepTake(page, true)}>${t('take.keep')}</button>
+        <button type="button" @click=${() => page.controller.act((player) => player.dropTake())}>${t('take.drop')}</button>
+      </div>
+    </section>`;
   }
 
   update() {
-    const { bench } = this;
-    const { t, scope } = bench;
-    this.#editor ??= new Editor(
-      t('script.name'),
-      () => scope.engine?.vocabularies() ?? [],
-      (text) => bench.edit(text),
-    );
-    const outline = bench.error ? undefined : scope.player?.outline;
-    const [error, checks] = [bench.error ?? outline?.failure, outline?.checks ?? []];
+    const { page } = this;
+    const { t, controller } = page;
+    const { player, screen } = controller;
+    const text = page.document?.text ?? '';
+    this.#editor ??= new Editor({
+      name: t('script.name'),
+      vocabularies: () => page.engine.vocabularies(),
+      onEdit: (text) => page.edit(text),
+      onLeave: () => page.isTyping && page.restage(),
+    });
+    // A run's results belong at these lines only if it is a run of this very text.
+    const outline = player?.text === text ? player.outline : undefined;
+    const error = page.error ?? outline?.failure;
+    const checks = outline?.checks ?? [];
     const passed = checks.filter(({ ok }) => ok).length;
-    const scene = scope.screen.snapshot?.scene;
-    const named = [...(scene?.clients.filter(({ load }) => !load) ?? []), ...(scene?.nodes ?? [])];
-    const subjects = [...named.map(({ name }) => name), 'cluster'];
-    const save = () => download(`${fileName(bench.title)}.scenario`, new Blob([bench.text], { type: 'text/plain' }));
+    const shared = outline ? Number.POSITIVE_INFINITY : sharedLines(text, player?.text ?? '');
+    const line = screen.snapshot?.line ?? 0;
     render(
       html`<div class="bar">
           <button type="button" @click=${() => this.#pickFiles()}>${t('script.open')}</button>
-          <button type="button" @click=${save}>${t('script.save')}</button>
+          <button type="button" @click=${() => saveScenario(page.title, text)}>${t('script.save')}</button>
         </div>
         ${this.#editor.element}
         <p role="status" class=${error || passed < checks.length ? 'bad' : 'ok'}>
           ${error ? explain(t, error) : checks.length ? t('script.checks', { passed, count: checks.length }) : ''}
+          ${page.error && player ? html`<span class="muted">${t('script.last_good')}</span>` : nothing}
         </p>
+        ${player?.take ? this.#take(player, shared) : nothing}
         <form class="bar" @submit=${(/** @type {SubmitEvent} */ event) => this.#insertCaption(event)}>
           <input class="grow" name="caption" required autocomplete="off" aria-label=${t('script.caption')} placeholder=${t('script.caption')}
-            @focus=${() => scope.act((player) => player.pause())} />
-          <button ?disabled=${!!bench.error}>${t('script.insert')}</button>
+            @focus=${() => controller.act((player) => player.pause())} />
+          <button ?disabled=${!!page.error}>${t('script.insert')}</button>
         </form>
         <details>
           <summary>${t('import.title')}</summary>
@@ -120,21 +178,11 @@ export class ScriptPanel {
             <button>${t('import.run')}</button> <span class="bad" role="alert">${this.#importError}</span>
           </form>
         </details>
-        <details @toggle=${(/** @type {ToggleEvent} */ event) => this.#list(event.newState === 'open' ? subjects[0] : undefined)}>
-          <summary>${t('script.values')}</summary>
-          ${
-            this.#subject
-              ? html`<div class="bar values">
-                <select aria-label=${t('script.subject')} @change=${(/** @type {Event} */ event) => this.#list(/** @type {HTMLSelectElement} */ (event.target).value)}>
-                  ${subjects.map((name) => html`<option .selected=${name === this.#subject}>${name}</option>`)}
-                </select>
-                ${this.#values().map((value) => html`<button type="button" class="mono" @click=${() => bench.insert(`expect ${this.#subject} ${value}`)}>${value}</button>`)}
-              </div>`
-              : nothing
-          }
-        </details>`,
+        ${this.#valueList()}`,
       this.element,
     );
-    this.#editor.show(bench.text, { error, checks, line: bench.error ? 0 : (scope.screen.snapshot?.line ?? 0) });
+    this.#editor.show(text, page.opened);
+    // While the stage waits for a pause in typing, the marks move along with the text.
+    if (!page.isTyping) this.#editor.mark({ error, checks, line: line <= shared ? line : 0 });
   }
 }

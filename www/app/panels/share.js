@@ -1,31 +1,34 @@
 // Taking a scene elsewhere: a link, an embed, and the exports.
 
 import { html, nothing, render } from 'lit';
-import { fragmentFor } from '../address.js';
+import { refusalOf } from '../../engine/diagnostic.js';
+import { explain } from '../../messages/wording.js';
+import { Camera, stillsOfSteps } from '../exports/camera.js';
 import { animate } from '../exports/gif.js';
 import { bake, embedSnippet, escapeHtml } from '../exports/html.js';
-import { Camera, stillsOfSteps, toPng } from '../exports/still.js';
+import { toPng } from '../exports/still.js';
 import { download, fileName } from '../files.js';
-import { recall, remember } from '../storage.js';
+import { isLocal, linkTo, sourceFor } from '../links.js';
+import { changeCourse, courseParts } from '../saved/course.js';
 
-/** @import { Part } from '../exports/html.js' */
-/** @import { Workbench } from '../workbench.js' */
+/** @import { Snapshot } from '#core' */
+/** @import { Player } from '../../player/player.js' */
+/** @import { Page } from '../page.js' */
+/** @import { Part } from '../saved/course.js' */
 
-/** @typedef {(camera: Camera, progress: (part: number) => void, signal: AbortSignal) => Blob | Promise<Blob>} Export */
+/** @typedef {(camera: Camera, progress: (part: number) => void) => Blob | Promise<Blob>} Export */
 
 export class SharePanel {
   element = document.createElement('div');
-  /** The course that is being put together. */
-  #course = /** @type {Part[]} */ (recall('course') ?? []);
   /** @type {{ progress: number, abort: AbortController } | undefined} */
   #job;
   #status = '';
   /** Whether an embed starts at the present step. In a deck it then skips those before. */
   #fromHere = false;
 
-  /** @param {Workbench} bench */
-  constructor(bench) {
-    this.bench = bench;
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
   }
 
   /** @param {string} status */
@@ -36,7 +39,7 @@ export class SharePanel {
 
   /** @type {(name: string, text: string) => unknown} */
   #copyable(name, text) {
-    const { t } = this.bench;
+    const { t } = this.page;
     const copy = async () => {
       // Where the clipboard is out of bounds, the text is left selected.
       /** @type {HTMLTextAreaElement} */ (this.element.querySelector(`[name=${name}]`)).select();
@@ -53,9 +56,9 @@ export class SharePanel {
 
   /** @type {(extension: string, make: Export) => Promise<void>} */
   async #export(extension, make) {
-    const { scope, title, t } = this.bench;
+    const { title, t } = this.page;
     const job = { progress: 0, abort: new AbortController() };
-    const camera = new Camera(scope);
+    const camera = new Camera(this.page, job.abort.signal);
     this.#job = job;
     this.#say('');
     try {
@@ -63,7 +66,7 @@ export class SharePanel {
         job.progress = part;
         this.update();
       };
-      download(`${fileName(title)}.${extension}`, await make(camera, progress, job.abort.signal));
+      download(`${fileName(title)}.${extension}`, await make(camera, progress));
     } catch (error) {
       this.#status = job.abort.signal.aborted ? t('export.cancelled') : /** @type {Error} */ (error).message;
     } finally {
@@ -73,60 +76,96 @@ export class SharePanel {
     }
   }
 
-  /** @param {Part[]} course */
-  #setCourse(course) {
-    this.#course = course;
-    remember('course', course);
-    this.update();
+  /** @type {(name: string, extension: string, make: Export) => unknown} */
+  #button(name, extension, make) {
+    return html`<button type="button" ?disabled=${!!this.#job} @click=${() => this.#export(extension, make)}>${this.page.t(`export.${name}`)}</button>`;
   }
 
-  update() {
-    const { t, scope, text, title, lesson } = this.bench;
-    const { snapshot } = scope.screen;
-    if (!snapshot) return void render(nothing, this.element);
-    const page = location.href.replace(/#.*/, '');
+  /** @type {(player: Player, snapshot: Snapshot) => unknown} */
+  #links(player, snapshot) {
+    const { t, title, engine, document, controller } = this.page;
+    const source = sourceFor(player.text);
+    const { choices } = controller.screen;
     const step = this.#fromHere ? snapshot.step : 1;
-    const frame = `${page}${fragmentFor(text, lesson)}&embed${step > 1 ? `&step=${step}` : ''}`;
+    const frame = `${linkTo({ source })}&embed${step > 1 ? `&step=${step}` : ''}`;
+    const task = document?.exercise?.task ?? player.document;
+    const isTask = refusalOf(() => engine.readTask(task)) === undefined;
     const toggle = () => {
       this.#fromHere = !this.#fromHere;
       this.update();
     };
-    const [job, course] = [this.#job, this.#course];
-    /** @type {(name: string, extension: string, make: Export) => unknown} */
-    const button = (name, extension, make) =>
-      html`<button type="button" ?disabled=${!!job} @click=${() => this.#export(extension, make)}>${t(`export.${name}`)}</button>`;
+    return html`${isLocal() ? html`<p class="warning">${t('share.local')}</p>` : nothing}
+      ${this.#copyable('link', linkTo({ source, moment: player.momentOf(snapshot), budget: player.budget, choices }))}
+      ${isTask ? this.#copyable('exercise', linkTo({ source: { kind: 'exercise', texts: [task] } })) : nothing}
+      ${this.#copyable('embed', embedSnippet(player.text, source.name, step))}
+      ${this.#copyable('iframe', `<iframe src="${escapeHtml(frame)}" title="${escapeHtml(title)}" width="960" height="540"></iframe>`)}
+      ${snapshot.step > 1 ? html`<label><input type="checkbox" .checked=${this.#fromHere} @change=${toggle} />${t('share.from_here', snapshot)}</label>` : nothing}`;
+  }
+
+  /** @param {Player} player */
+  #exports({ text }) {
+    const { t, title } = this.page;
+    const job = this.#job;
+    return html`<h2>${t('export.title')}</h2>
+      <div class="bar">
+        ${this.#button('html', 'html', () => bake([{ title, text }]))}
+        ${this.#button('svg', 'svg', async (camera) => new Blob([await camera.presentFrame()], { type: 'image/svg+xml' }))}
+        ${this.#button('png', 'png', async (camera) => toPng(await camera.presentFrame()))}
+        ${this.#button('stills', 'zip', stillsOfSteps)}
+        ${this.#button('gif', 'gif', animate)}
+      </div>
+      ${
+        job
+          ? html`<div class="bar"><progress value=${job.progress} aria-label=${t('export.progress')}></progress>
+            <button type="button" @click=${() => job.abort.abort()}>${t('export.cancel')}</button></div>`
+          : nothing
+      }
+      <p role="status" class="muted">${this.#status}</p>`;
+  }
+
+  /** Throws an `Error` for the viewer if a part would show only an error. */
+  #bakeCourse() {
+    const { t, engine } = this.page;
+    const parts = courseParts();
+    for (const { title, text } of parts) {
+      const refusal = refusalOf(() => new engine.Simulation(text).free());
+      if (refusal) throw new Error(t('course.faulty', { title, error: explain(t, refusal) }));
+    }
+    return bake(parts);
+  }
+
+  /** @param {Player} player */
+  #course({ text, take }) {
+    const { t, title, work } = this.page;
+    const course = courseParts();
+    const add = () => changeCourse((parts) => [...parts, { title, text, work: take ? undefined : work?.id }]);
+    const raise = (/** @type {number} */ at) =>
+      changeCourse((parts) => (parts[at] ? parts.toSpliced(at - 1, 2, parts[at], parts[at - 1]) : parts));
+    /** @type {(part: Part, at: number) => unknown} */
+    const entry = (part, at) => html`<li>${part.title || t('page.untitled')}
+      <button type="button" class="plain" ?disabled=${at === 0} aria-label=${t('course.up', part)} @click=${() => raise(at)}>↑</button>
+      <button type="button" class="plain" aria-label=${t('course.remove', part)} @click=${() => changeCourse((parts) => parts.toSpliced(at, 1))}>✕</button></li>`;
+    return html`<h2>${t('course.title')}</h2>
+      <ol>${course.map(entry)}</ol>
+      <div class="bar">
+        <button type="button" @click=${add}>${t('course.add')}</button>
+        ${course.length ? this.#button('course', 'html', () => this.#bakeCourse()) : nothing}
+      </div>`;
+  }
+
+  /** What is shared is what the stage shows. Where that is not the script, or ends in an error, it says so first. */
+  update() {
+    const { t, error, controller } = this.page;
+    const { player, screen } = controller;
+    const fault = error ?? player?.outline.failure;
+    const key = error ? (player ? 'share.last_good' : 'share.nothing') : 'share.fails';
     render(
-      html`${this.#copyable('link', page + fragmentFor(text, lesson, snapshot))}
-        ${scope.engine?.editableLines(text).length ? this.#copyable('exercise', `${page}${fragmentFor(text, undefined)}&exercise`) : nothing}
-        ${this.#copyable('embed', embedSnippet(text, lesson, step))}
-        ${this.#copyable('iframe', `<iframe src="${escapeHtml(frame)}" title="${escapeHtml(title)}" width="960" height="540"></iframe>`)}
-        ${snapshot.step > 1 ? html`<label><input type="checkbox" .checked=${this.#fromHere} @change=${toggle} />${t('share.from_here', snapshot)}</label>` : nothing}
-        <h2>${t('export.title')}</h2>
-        <div class="bar">
-          ${button('html', 'html', () => bake([{ title, text }]))}
-          ${button('svg', 'svg', (camera) => new Blob([camera.shoot(snapshot)], { type: 'image/svg+xml' }))}
-          ${button('png', 'png', (camera) => toPng(camera.shoot(snapshot)))}
-          ${button('stills', 'zip', stillsOfSteps)}
-          ${button('gif', 'gif', animate)}
-        </div>
-        ${
-          job
-            ? html`<div class="bar"><progress value=${job.progress} aria-label=${t('export.progress')}></progress>
-              <button type="button" @click=${() => job.abort.abort()}>${t('export.cancel')}</button></div>`
-            : nothing
-        }
-        <p role="status" class="muted">${this.#status}</p>
-        <h2>${t('course.title')}</h2>
-        <ol>${course.map(
-          (part, at) => html`<li>${part.title}
-            <button type="button" class="plain" ?disabled=${at === 0} aria-label=${t('course.up', part)}
-              @click=${() => this.#setCourse(course.toSpliced(at - 1, 2, part, course[at - 1]))}>↑</button>
-            <button type="button" class="plain" aria-label=${t('course.remove', part)} @click=${() => this.#setCourse(course.toSpliced(at, 1))}>✕</button></li>`,
-        )}</ol>
-        <div class="bar">
-          <button type="button" @click=${() => this.#setCourse([...course, { title, text }])}>${t('course.add')}</button>
-          ${course.length ? button('course', 'html', () => bake(course)) : nothing}
-        </div>`,
+      [
+        fault ? html`<p class="warning" role="alert">${t(key, { error: explain(t, fault) })}</p>` : nothing,
+        player && screen.snapshot
+          ? [this.#links(player, screen.snapshot), this.#exports(player), this.#course(player)]
+          : nothing,
+      ],
       this.element,
     );
   }

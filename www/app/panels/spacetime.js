@@ -3,16 +3,16 @@
 
 import { html, nothing, svg } from 'lit';
 
-/** @import { Cause, Snapshot } from '#core' */
+/** @import { CausalEvent, Snapshot } from '#core' */
 /** @import { Wording } from '../../messages/wording.js' */
 
 const [LEFT, TOP, ROW, LANE] = [64, 54, 19, 62];
 
-/** @type {(t: Wording, snapshot: Snapshot, events: Cause[]) => unknown} */
+/** @type {(t: Wording, snapshot: Snapshot, events: CausalEvent[]) => unknown} */
 export function spaceTime(t, { scene, ticks }, events) {
-  const laneOf = (/** @type {Cause} */ { happening, process }) => `${happening.node} ${process || '–'}`;
+  const laneOf = (/** @type {CausalEvent} */ { happening, process }) => `${happening.node} ${process || '–'}`;
   const lanes = [...new Set(events.map(laneOf))].sort((a, b) => Number.parseInt(a, 10) - Number.parseInt(b, 10));
-  const x = (/** @type {Cause} */ event) => LEFT + (lanes.indexOf(laneOf(event)) + 0.5) * LANE;
+  const x = (/** @type {CausalEvent} */ event) => LEFT + (lanes.indexOf(laneOf(event)) + 0.5) * LANE;
   const y = (/** @type {number} */ index) => TOP + (index + 0.5) * ROW;
   const [width, height] = [LEFT + lanes.length * LANE + 40, TOP + events.length * ROW + 6];
   const clock = events.map(({ happening }) => t.duration(happening.time, ticks));

@@ -4,14 +4,21 @@ import { html, nothing, render } from 'lit';
 
 /** @import { Table } from '#core' */
 /** @import { Wording } from '../../messages/wording.js' */
-/** @import { Workbench } from '../workbench.js' */
+/** @import { Page } from '../page.js' */
 
 /** @type {(text: string | undefined) => unknown} */
 const cell = (text) => (text === undefined ? html`<td class="muted">NULL</td>` : html`<td>${text}</td>`);
 
-/** A few wide rows are turned on their side, as psql's \x does. @type {(t: Wording, table: Table) => unknown} */
-function drawTable(t, { columns, rows, more }) {
-  if (rows.length === 0) return html`<p class="muted">${t('views.empty')}</p>`;
+/** Rows with one column of prose, as a log has, read as lines under their other cells. @type {(table: Table, prose: number) => unknown} */
+const drawLines = ({ columns, rows }, prose) =>
+  html`<ol class="lines mono">${rows.map((row) => {
+    // The first two are the time and the kind, which need no label.
+    const rest = row.flatMap((text, at) => (at === prose || !text ? [] : at < 2 ? text : `${columns[at]} ${text}`));
+    return html`<li><span class="muted">${rest.join(' · ')}</span><p>${row[prose]}</p></li>`;
+  })}</ol>`;
+
+/** A few wide rows are turned on their side, as psql's \x does. @type {(table: Table) => unknown} */
+function drawGrid({ columns, rows }) {
   const body =
     columns.length > 5 && rows.length < 5
       ? columns.map((name, at) => html`<tr><th scope="row">${name}</th>${rows.map((row) => cell(row[at]))}</tr>`)
@@ -19,47 +26,55 @@ function drawTable(t, { columns, rows, more }) {
           html`<tr>${columns.map((name) => html`<th scope="col">${name}</th>`)}</tr>`,
           rows.map((row) => html`<tr>${row.map(cell)}</tr>`),
         ];
-  return html`<table class="mono">${body}</table>${more ? html`<p class="muted">${t('views.more', { count: more })}</p>` : nothing}`;
+  return html`<table class="mono">${body}</table>`;
+}
+
+/** @type {(t: Wording, table: Table, node: string) => unknown} */
+function drawTable(t, table, node) {
+  const { columns, rows, more, unreachable } = table;
+  if (unreachable) return html`<p>${t('views.down', { node })}</p>`;
+  if (rows.length === 0) return html`<p class="muted">${t('views.empty')}</p>`;
+  const prose = columns.indexOf('message');
+  return [
+    prose < 0 ? drawGrid(table) : drawLines(table, prose),
+    more ? html`<p class="muted">${t('views.more', { count: more })}</p>` : nothing,
+  ];
 }
 
 export class ViewsPanel {
   element = document.createElement('div');
-  node = 0;
-  #table = '';
 
-  /** @param {Workbench} bench */
-  constructor(bench) {
-    this.bench = bench;
+  /** @param {Page} page */
+  constructor(page) {
+    this.page = page;
   }
 
   update() {
-    const { t, scope } = this.bench;
-    const { snapshot } = scope.screen;
-    if (!snapshot || !scope.player) return void render(nothing, this.element);
-    const tables = scope.player.engine.vocabularies().find(({ model }) => model === snapshot.model)?.tables ?? [];
-    if (!tables.includes(this.#table)) this.#table = tables[0] ?? '';
-    if (this.node >= snapshot.scene.nodes.length) this.node = 0;
-    const table = scope.player.simulation.table(this.#table, this.node);
-    /** @type {(name: string, current: boolean, choose: () => void) => unknown} */
-    const choice = (name, current, choose) =>
-      html`<button type="button" aria-current=${current} @click=${() => {
-        choose();
-        this.update();
-      }}>${name}</button>`;
+    const { page } = this;
+    const { t, options, controller } = page;
+    const { player, screen } = controller;
+    if (!screen.snapshot || !player)
+      return void render(html`<p class="muted">${t('page.nothing_runs')}</p>`, this.element);
+    const { scene, model } = screen.snapshot;
+    const tables = player.engine.vocabularies().find((vocabulary) => vocabulary.model === model)?.tables ?? [];
+    const name = tables.find((name) => name === options.table) ?? tables[0];
+    const node = Math.max(
+      scene.nodes.findIndex((_, id) => String(id) === options.node),
+      0,
+    );
+    const table = player.simulation.table(name, node);
+    /** @type {(text: string, current: boolean, choose: () => void) => unknown} */
+    const choice = (text, current, choose) =>
+      html`<button type="button" aria-current=${current} @click=${choose}>${text}</button>`;
     render(
       html`<div class="bar" role="group" aria-label=${t('views.node')}>
-          ${snapshot.scene.nodes.map(({ name }, id) => choice(name, id === this.node, () => Object.assign(this, { node: id })))}
+          ${scene.nodes.map(({ name }, id) => choice(name, id === node, () => page.setOptions({ node: String(id) })))}
         </div>
         <div class="bar" role="group" aria-label=${t('views.table')}>
-          ${tables.map((name) => choice(t(`table.${name}`, {}, name), name === this.#table, () => this.#choose(name)))}
+          ${tables.map((table) => choice(t(`table.${table}`, {}, table), table === name, () => page.setOptions({ table })))}
         </div>
-        <div class="scroller" tabindex="0" role="region" aria-label=${this.#table}>${table && drawTable(t, table)}</div>`,
+        <div class="scroller" tabindex="0" role="region" aria-label=${name}>${table && drawTable(t, table, scene.nodes[node].name)}</div>`,
       this.element,
     );
-  }
-
-  /** @param {string} name */
-  #choose(name) {
-    this.#table = name;
   }
 }

@@ -1,6 +1,7 @@
 // The menus of a node, a link and a client. What they offer comes from the model's own table.
 
 import { html, nothing } from 'lit';
+import { TRAITS } from '../../stage/cards/traits.js';
 import { isBusy } from '../../stage/clients.js';
 
 /** @import { ClientView, Offer, Snapshot } from '#core' */
@@ -17,10 +18,16 @@ import { isBusy } from '../../stage/clients.js';
  * @property {(node: number) => void} [inspect] opens a node's views
  */
 
-const LEVELS = ['off', 'local', 'remote_write', 'on', 'remote_apply'];
-
 /** One button for each verb, or one for each node that it can name. @type {(context: MenuContext, offers: Offer[], node?: number) => unknown} */
-function offerList({ t, run, weigh }, offers, node) {
+function offerList({ t, snapshot, run, weigh }, offers, node) {
+  const isPrimary = (/** @type {Offer} */ { other }) =>
+    snapshot.scene.nodes.some(({ name, role }) => name === other && role === 'primary');
+  /** @param {Offer} offer */
+  const source = (offer) => {
+    const name = isPrimary(offer) ? t('menu.primary', { name: offer.other }) : (offer.other ?? '');
+    return offer.heals ? t('menu.heals', { name }) : name;
+  };
+  const primariesFirst = offers.toSorted((a, b) => Number(isPrimary(b)) - Number(isPrimary(a)));
   /** @type {(offer: Offer, text: string) => unknown} */
   const item = ({ verb, statement }, text) => {
     const enter = () => weigh(verb === 'promote' ? node : undefined);
@@ -34,7 +41,7 @@ function offerList({ t, run, weigh }, offers, node) {
     ${verbs.map(
       (verb) => html`<div class="choices" role="group" aria-label=${t(`verb.${verb}`, {}, verb)}>
         <span>${t(`verb.${verb}`, {}, verb)}</span>
-        ${offers.filter((offer) => offer.verb === verb).map((offer) => item(offer, offer.other ?? ''))}
+        ${primariesFirst.filter((offer) => offer.verb === verb).map((offer) => item(offer, source(offer)))}
       </div>`,
     )}`;
 }
@@ -68,7 +75,7 @@ export function clientMenu(context, index) {
   const client = snapshot.scene.clients[index];
   const { name, node = 0 } = client;
   if (client.load) return nodeMenu(context, node);
-  const postgres = snapshot.model === 'postgres';
+  const { levels, clientsConnect } = TRAITS[snapshot.model];
   /** @type {(event: Event, field: string) => string} */
   const typed = (event, field) => {
     const form = /** @type {HTMLFormElement} */ (/** @type {Element} */ (event.target).closest('form'));
@@ -90,18 +97,19 @@ export function clientMenu(context, index) {
       <button type="button" @click=${(/** @type {Event} */ event) => run(`read ${name} ${typed(event, 'key')}`)}>${t('menu.read')}</button>
     </div>
     ${
-      postgres
+      levels
         ? html`<div class="choices" role="group" aria-label=${t('menu.commit_at')}><span>${t('menu.commit_at')}</span>
-          ${LEVELS.map((level) => html`<button type="button" class="mono" aria-current=${level === client.level} @click=${commitAt(level)}>${level}</button>`)}
+          ${levels.map((level) => html`<button type="button" class="mono" aria-current=${level === client.level} @click=${commitAt(level)}>${level}</button>`)}
         </div>`
         : nothing
     }
   </form>`;
-  const others = snapshot.scene.nodes.filter((_, id) => postgres && id !== node);
+  const others = snapshot.scene.nodes.filter((_, id) => clientsConnect && id !== node);
   const moves = others.map((other) => ({
     verb: 'move',
     statement: `client ${name} on ${other.name}`,
     other: other.name,
+    heals: false,
   }));
   return {
     title: name,

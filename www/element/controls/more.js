@@ -1,11 +1,14 @@
 // What does not fit the play controls: the command box, the stage's parts, and jumps in time.
 
 import { html } from 'lit';
+import { TRAITS } from '../../stage/cards/traits.js';
 
+/** @import { Landmark } from '#core' */
 /** @import { Player } from '../../player/player.js' */
 /** @import { MenuContext } from './menus.js' */
 
-export const JUMPS = { event: 'event', wake: 'wake', fault: 'fault', fork: 'fork' };
+/** @type {Landmark[]} */
+const JUMPS = ['event', 'wake', 'fault', 'fork'];
 
 /**
  * @param {MenuContext & { parts: Set<string>, togglePart: (part: string) => void, act: (change: (player: Player) => unknown) => void }} context
@@ -14,16 +17,16 @@ export const JUMPS = { event: 'event', wake: 'wake', fault: 'fault', fork: 'fork
 export function moreMenu({ t, player, snapshot, run, parts, togglePart, act }) {
   const vocabulary = player.engine.vocabularies().find(({ model }) => model === snapshot.model);
   const offered = (vocabulary?.parts ?? []).filter(
-    (part) => part !== 'check' && (part !== 'bytes' || snapshot.model === 'wal-shipping'),
+    (part) => part !== 'check' && (part !== 'bytes' || TRAITS[snapshot.model].bytes),
   );
   const submit = (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
     run(String(new FormData(/** @type {HTMLFormElement} */ (event.target)).get('statement')));
   };
-  /** @type {(name: string, forwards: boolean) => unknown} */
+  /** @type {(name: Landmark, forwards: boolean) => unknown} */
   const jump = (name, forwards) =>
     html`<button type="button" aria-label=${t(forwards ? 'more.forwards' : 'more.backwards', { what: t(`jump.${name}`) })}
-      @click=${() => act((p) => p.jump(forwards, JUMPS[name]))}>${forwards ? '▸' : '◂'}</button>`;
+      @click=${() => act((p) => p.jump(forwards, name))}>${forwards ? '▸' : '◂'}</button>`;
   const content = html`<form class="fields" @submit=${submit}>
       <input class="mono wide" name="statement" aria-label=${t('more.command')} placeholder=${t('more.command')} list="statements"
         autocomplete="off" autocapitalize="off" spellcheck="false" autofocus />
@@ -34,7 +37,7 @@ export function moreMenu({ t, player, snapshot, run, parts, togglePart, act }) {
       ${offered.map((part) => html`<label><input type="checkbox" ?checked=${parts.has(part)} @change=${() => togglePart(part)} />${t(`part.${part}`)}</label>`)}
     </div>
     <div class="offers" role="group" aria-label=${t('more.jump')}>
-      ${Object.keys(JUMPS).map((name) => html`<div class="jump">${jump(name, false)}<span>${t(`jump.${name}`)}</span>${jump(name, true)}</div>`)}
+      ${JUMPS.map((name) => html`<div class="jump">${jump(name, false)}<span>${t(`jump.${name}`)}</span>${jump(name, true)}</div>`)}
     </div>`;
   return { title: t('transport.more'), content };
 }

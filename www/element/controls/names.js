@@ -1,6 +1,7 @@
 // Editing `synchronous_standby_names`, with the server's reading of it shown while one types.
 
 import { html, render } from 'lit';
+import { applicationName } from '../../stage/cards/standby-list.js';
 
 /** @import { PrimaryCard } from '#core' */
 /** @import { MenuContext } from './menus.js' */
@@ -10,7 +11,7 @@ function reading({ t, player, snapshot }, text) {
   const { method, count, members, error } = player.engine.readStandbyNames(text);
   if (error) return { words: [error], error: true };
   if (!method) return { words: [t('names.empty')], error: false };
-  const known = snapshot.scene.nodes.map(({ name, card }) => (('alias' in card && card.alias) || name).toLowerCase());
+  const known = snapshot.scene.nodes.map((node) => applicationName(node).toLowerCase());
   const unknown = members.filter((member) => member !== '*' && !known.includes(member.toLowerCase()));
   const words = [t(`names.${method}`, { count, members: t.list(members) })];
   if (unknown.length > 0) words.push(t('names.unknown', { members: t.list(unknown) }));

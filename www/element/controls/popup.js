@@ -41,7 +41,9 @@ export class Popup {
         ${content}<p class="message bad refusal" role="alert"></p>`,
       element,
     );
-    [element.ariaLabel, element.hidden, this.#opener] = [title, false, opener];
+    element.ariaLabel = title;
+    element.hidden = false;
+    this.#opener = opener;
     this.#place(opener);
     const first = element.querySelector('[autofocus]') ?? element;
     /** @type {HTMLElement} */ (first).focus({ preventScroll: true });

@@ -2,16 +2,26 @@
 
 import { html, nothing } from 'lit';
 
-/** @import { Outline } from '#core' */
+/** @import { Outline, Question, Snapshot } from '#core' */
 /** @import { Player } from '../../player/player.js' */
 /** @import { Wording } from '../../messages/wording.js' */
 
 /** @type {(t: Wording, question: { query: string, answer?: string }) => string} */
 const answerOf = (t, { query, answer }) => t('question.answer', { answer: `${query} = ${answer}` });
 
-/** For a still: the choices that a step offers, or the answer to the step before. @type {(t: Wording, outline: Outline, step: number) => string} */
-export function questionInWords(t, { steps }, step) {
-  const [asked, before] = [steps[step - 1]?.question, steps[step - 2]?.question];
+/** The question that a frame's step asks, and the one that the step before asked. @type {(outline: Outline, snapshot: Snapshot) => { asked?: Question, before?: Question }} */
+function questionsOf({ steps, gestures }, { step, taken_over }) {
+  // Gestures may have left out the step that would answer it.
+  const isCutShort = gestures.length > 0 && step === steps.length;
+  return taken_over
+    ? {}
+    : { asked: isCutShort ? undefined : steps[step - 1]?.question, before: steps[step - 2]?.question };
+}
+
+/** For a still: the choices that a step offers, or the answer to the step before. @type {(t: Wording, player: Player, snapshot: Snapshot) => string} */
+export function questionInWords(t, player, snapshot) {
+  const { asked, before } = questionsOf(player.outline, snapshot);
+  if (player.midStep) return '';
   if (asked) return asked.choices.map((choice) => `☐ ${choice}`).join('\u2003');
   return before?.answer === undefined ? '' : answerOf(t, before);
 }
@@ -20,27 +30,22 @@ export function questionInWords(t, { steps }, step) {
  * @param {object} context
  * @param {Wording} context.t
  * @param {Player} context.player
- * @param {Map<number, string>} context.guesses by step
- * @param {(change: (player: Player) => unknown) => void} context.act
+ * @param {Snapshot} context.snapshot
+ * @param {Record<string, string> | undefined} context.guesses by step
+ * @param {(step: number, guess: string | undefined) => void} context.answer
  */
-export function question({ t, player, guesses, act }) {
-  const { step, outline, takenOver } = player;
-  const [asked, before] = [outline.steps[step - 1]?.question, outline.steps[step - 2]?.question];
-  if (takenOver) return nothing;
+export function question({ t, player, snapshot, guesses, answer }) {
+  const { step, caption = '' } = snapshot;
+  const { asked, before } = questionsOf(player.outline, snapshot);
   if (asked) {
-    const { caption } = outline.steps[step - 1];
-    const answer = (/** @type {string | undefined} */ guess) => {
-      if (guess !== undefined) guesses.set(step, guess);
-      act((p) => p.playStep(step + 1));
-    };
     return html`<div class="question" role="group" aria-label=${asked.query}>
       ${caption.endsWith('?') ? nothing : html`<span class="mono">${asked.query}</span>`}
-      ${asked.choices.map((choice) => html`<button type="button" class="mono" @click=${() => answer(choice)}>${choice}</button>`)}
-      <button type="button" class="plain" @click=${() => answer(undefined)}>${t('question.reveal')}</button>
+      ${asked.choices.map((choice) => html`<button type="button" class="mono" @click=${() => answer(step, choice)}>${choice}</button>`)}
+      <button type="button" class="plain" @click=${() => answer(step, undefined)}>${t('question.reveal')}</button>
     </div>`;
   }
   if (before?.answer === undefined) return nothing;
-  const guess = guesses.get(step - 1);
+  const guess = guesses?.[step - 1];
   const right = guess?.toLowerCase() === before.answer.toLowerCase();
   return html`<div class="question" role="status">
     ${

@@ -5,6 +5,7 @@ import { guard } from 'lit/directives/guard.js';
 import { live } from 'lit/directives/live.js';
 
 /** @import { Snapshot } from '#core' */
+/** @import { Playback } from '../../player/playback.js' */
 /** @import { Player } from '../../player/player.js' */
 /** @import { Wording } from '../../messages/wording.js' */
 
@@ -24,15 +25,30 @@ export const iconButton = (t, name, press, disabled = false) =>
   html`<button class="icon" type="button" aria-label=${t(`transport.${name}`)} title=${t(`transport.${name}`)}
     ?disabled=${disabled} @click=${press}><svg viewBox="0 0 24 24" aria-hidden="true"><path d=${ICONS[name]} /></svg></button>`;
 
+/** The way back from gestures, once there have been any. @type {(t: Wording, player: Player, act: (change: (player: Player) => unknown) => void) => unknown} */
+export const takeControls = (t, { take, undoable, redoable }, act) => [
+  take?.left === undefined
+    ? nothing
+    : html`<button type="button" class="plain" @click=${() => act((p) => p.backToLesson())}>${t('transport.lesson')}</button>`,
+  undoable.length + redoable.length === 0
+    ? nothing
+    : [
+        iconButton(t, 'undo', () => act((p) => p.undo()), undoable.length === 0),
+        iconButton(t, 'redo', () => act((p) => p.redo()), redoable.length === 0),
+      ],
+];
+
 /**
  * @param {object} context
  * @param {Wording} context.t
- * @param {Player} context.player
+ * @param {Playback} context.player
  * @param {Pick<Snapshot, 'playhead' | 'step'> & Partial<Snapshot>} context.snapshot with no `time`, there is no clock
- * @param {(change: (player: Player) => unknown) => void} context.act
- * @param {(event: Event) => void} [context.openMore]
+ * @param {(change: (player: Playback) => unknown) => void} context.act
+ * @param {(forwards: boolean) => void} context.step
+ * @param {unknown} [context.before] what stands before the speed
+ * @param {unknown} [context.after]
  */
-export function transport({ t, player, snapshot, act, openMore }) {
+export function transport({ t, player, snapshot, act, step, before = nothing, after = nothing }) {
   const { steps, step_count: count } = player.outline;
   const length = Math.max(player.outline.length, player.reach, 1);
   // About a pixel: anything finer would only cost a layout in every frame.
@@ -42,16 +58,15 @@ export function transport({ t, player, snapshot, act, openMore }) {
   const time = snapshot.time === undefined ? [] : [t.duration(snapshot.time, snapshot.ticks === true)];
   const clock = [
     ...(player.seeking ? [t('transport.seeking')] : time),
-    ...(count > 1 && !player.takenOver ? [t('transport.step', { step: snapshot.step, count })] : []),
+    ...(count > 1 && !snapshot.taken_over ? [t('transport.step', { step: snapshot.step, count })] : []),
   ].join(' · ');
   // The input is invisible, and slow to move.
   const grain = running ? 20 : 1;
-  const edited = player.undoable.length + player.redoable.length > 0;
   return html`<div class="transport" role="group" aria-label=${t('transport.name')} part="controls">
     ${guard([t, running], () => [
-      iconButton(t, 'previous', () => act((p) => p.previous())),
+      iconButton(t, 'previous', () => step(false)),
       iconButton(t, running ? 'pause' : 'play', () => act((p) => (running ? p.stop() : p.play()))),
-      iconButton(t, 'next', () => act((p) => p.next())),
+      iconButton(t, 'next', () => step(true)),
     ])}
     <div class="scrubber">
       <svg aria-hidden="true">
@@ -65,16 +80,10 @@ export function transport({ t, player, snapshot, act, openMore }) {
         @input=${(/** @type {Event} */ event) => act((p) => p.scrub((value(event) / 1000) * length))} />
     </div>
     <span class="clock">${clock}</span>
-    ${
-      player.lesson && player.takenOver
-        ? html`<button type="button" class="plain" @click=${() => act((p) => p.backToLesson())}>${t('transport.lesson')}</button>`
-        : nothing
-    }
-    ${edited ? iconButton(t, 'undo', () => act((p) => p.undo()), player.undoable.length === 0) : nothing}
-    ${edited ? iconButton(t, 'redo', () => act((p) => p.redo()), player.redoable.length === 0) : nothing}
+    ${before}
     <select aria-label=${t('transport.speed')} @change=${(/** @type {Event} */ event) => act((p) => Object.assign(p, { speed: value(event) }))}>
       ${guard([player.speed], () => SPEEDS.map((speed) => html`<option value=${speed} ?selected=${speed === player.speed}>${speed}×</option>`))}
     </select>
-    ${openMore ? iconButton(t, 'more', openMore) : nothing}
+    ${after}
   </div>`;
 }

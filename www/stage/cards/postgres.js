@@ -1,10 +1,10 @@
 // The cards of the `postgres` model: a primary with its three queues, and a standby.
 
 import { nothing, svg } from 'lit';
-import { around, centre, clamp, ease } from '../geometry.js';
+import { around, centre, ease } from '../geometry.js';
 import { isCompact } from '../layout.js';
-import { button, CHIP, chipWidth, drawChip, drawMark, hueClass, label, progressBar, rect } from '../shapes.js';
-import { widthOf } from '../text.js';
+import { CHIP, chipWidth, drawChip, drawMark, hueClass, label, progressBar, rect } from '../shapes.js';
+import { drawList } from './standby-list.js';
 
 /** @import { PrimaryCard, QueueView, StandbyCard } from '#core' */
 /** @import { Box } from '../geometry.js' */
@@ -55,7 +55,7 @@ export const primaryCard = {
     const queues = hasQueues(box) ? card.queues : [];
     const heads = waitingBox(queueLine(box, 0));
     return [
-      drawNames(view, card, id, namesBox(box)),
+      drawList(view, card, id, namesBox(box)),
       PRIMARY_POSITIONS.map((name, index) => {
         const place = positionBox(box, index);
         const lsn = view.parts.has('lsn');
@@ -95,27 +95,6 @@ export const primaryCard = {
       : place;
   },
 };
-
-/** @type {(view: View, card: PrimaryCard, id: number, box: Box) => unknown} */
-function drawNames(view, { names, needed, present, queues, defined }, id, box) {
-  const { t } = view;
-  const y = centre(box).y;
-  const short = present < needed ? t('names.short', { present, needed }) : '';
-  const lack = names && defined === false ? t('names.unflagged') : short;
-  // Until the checkpointer has drained the queues, an empty list can still have waiters.
-  const waiters = queues.some(({ chips, more }) => chips.length + more > 0);
-  const empty = waiters ? 'names.emptied' : box.w < 340 ? 'names.none.short' : 'names.none';
-  const none = t(defined === undefined ? empty : defined ? 'names.flag_set' : 'names.flag_clear');
-  const room = box.w - 20 - (lack ? widthOf(lack, { size: 18 }) + 8 : 0);
-  const size = clamp(Math.floor(room / (names.length * 0.605)), 15, 20);
-  return button(view, 'names', id, t('names.button', { names: `${names || none} ${lack}`.trim() }), [
-    rect(box, 'well'),
-    names
-      ? label(names, box.x + 10, y, { size, classes: 'names mono', width: room + 1 })
-      : label(none, box.x + 10, y, { size: 18, classes: 'muted' }),
-    lack ? label(lack, box.x + box.w - 8, y, { size: 18, anchor: 'end', classes: 'strong bad' }) : nothing,
-  ]);
-}
 
 /** @type {(view: View, id: number, queue: QueueView, line: Box) => unknown} */
 function drawQueue(view, id, { mode, released, chips, more }, line) {

@@ -1,0 +1,92 @@
+// Finds the document that a source names: the text that someone typed, opened or was sent.
+
+import { COMPARISONS } from '../content/comparisons.js';
+import { EXERCISES } from '../content/exercises.js';
+import { findLesson, PLAYGROUND } from '../content/lessons.js';
+import { refusalOf } from '../engine/diagnostic.js';
+import { Exercise } from './exercise.js';
+import { bakedCourse } from './exports/html.js';
+import { pack } from './packing.js';
+import { findWork, isUnsaved, workWith } from './saved/works.js';
+
+/** @import { Engine } from '../engine/instance.js' */
+/** @import { Wording } from '../messages/wording.js' */
+/** @import { Source } from './address.js' */
+
+/**
+ * @typedef {object} Doc
+ * @property {Source} source
+ * @property {string} text for an exercise, as much of it as the student may see
+ * @property {Exercise} [exercise]
+ * @property {{ title: (t: Wording) => string, texts: string[] }} [comparison] it has no text of its own
+ */
+
+/** The scenarios that were baked into this page, if any. */
+export const COURSE = bakedCourse();
+
+/** The empty text, if it has no title or cannot be parsed. @type {(engine: Engine, text: string) => string} */
+export function titleOf(engine, text) {
+  let title = '';
+  refusalOf(() => {
+    title = engine.titleOf(text) ?? '';
+  });
+  return title;
+}
+
+/** @type {(t: Wording, source: Source) => Error} */
+const noLesson = (t, { name = '' }) => new Error(t('error.lesson', { name }));
+
+/** @type {Record<Source['kind'], (t: Wording, engine: Engine, source: Source) => Doc>} */
+const FINDERS = {
+  home: (t, engine) =>
+    COURSE.length > 0
+      ? findDocument(t, engine, { kind: 'part', name: '1' })
+      : findDocument(t, engine, { kind: 'playground' }),
+
+  playground: () => ({ source: { kind: 'playground' }, text: PLAYGROUND }),
+
+  link: (_t, _engine, { texts: [text = ''] = [] }) => ({ source: { kind: 'link', texts: [text] }, text }),
+
+  lesson(t, _, source) {
+    const lesson = findLesson(source.name ?? '');
+    if (!lesson) throw noLesson(t, source);
+    return { source: { kind: 'lesson', name: lesson.name }, text: lesson.text };
+  },
+
+  part(t, engine, { name }) {
+    const part = COURSE[Number(name) - 1];
+    return part ? { source: { kind: 'part', name }, text: part.text } : findDocument(t, engine, { kind: 'home' });
+  },
+
+  /** A text in the address is one that could not be saved. It never replaces a stored one, which may be newer. */
+  work(t, engine, { name = '', texts: [text] = [] }) {
+    const isStored = text === undefined || isUnsaved(name) || findWork(name)?.text === text;
+    const work = isStored ? findWork(name) : workWith(text, titleOf(engine, text));
+    if (!work) throw new Error(t('page.no_work'));
+    return { source: { kind: 'work', name: work.id }, text: work.text };
+  },
+
+  exercise(t, engine, source) {
+    const { name, texts, answers } = source;
+    const task = name ? EXERCISES.find((known) => known.name === name)?.text : texts?.[0];
+    if (task === undefined) throw noLesson(t, source);
+    const exercise = new Exercise(engine, task, name ?? pack(task), answers);
+    return { source: { kind: 'exercise', name, texts: name ? [] : [task] }, text: exercise.text, exercise };
+  },
+
+  compare(t, _, { name, texts = [] }) {
+    const given = { title: (/** @type {Wording} */ t) => t('compare.title'), texts };
+    const comparison = texts.length > 0 ? given : COMPARISONS.find((known) => known.name === name);
+    if (!comparison) throw new Error(t('compare.unknown', { name }));
+    return { source: texts.length > 0 ? { kind: 'compare', texts } : { kind: 'compare', name }, text: '', comparison };
+  },
+};
+
+/** Throws an `Error` whose message is for the viewer, or the `Diagnostic` of a faulty exercise. @type {(t: Wording, engine: Engine, source: Source) => Doc} */
+export const findDocument = (t, engine, source) => FINDERS[source.kind](t, engine, source);
+
+/** A document's source, with whatever of it the browser would not store. @type {(document: Doc) => Source} */
+export function sourceToKeep({ source, text, exercise }) {
+  if (exercise) return { ...source, answers: exercise.unsavedLines };
+  return source.kind === 'work' && isUnsaved(source.name ?? '') ? { ...source, texts: [text] } : source;
+}

@@ -1,0 +1,123 @@
+// Draws frames out of sight, with a player of its own, so that the stage can go on.
+
+import { zipSync } from 'fflate';
+import { render } from 'lit';
+import { questionInWords } from '../../element/controls/question.js';
+import { partsShown } from '../../element/screen.js';
+import { isDiagnostic } from '../../engine/diagnostic.js';
+import { captionOf } from '../../player/captions.js';
+import { Player } from '../../player/player.js';
+import { columnsFor } from '../../stage/grid.js';
+import { drawStage } from '../../stage/stage.js';
+import { checkOf, rulesIn } from '../check/check.js';
+import { drawVerdicts, FIGURE } from '../check/figure.js';
+import { compose, SIZE, toPng } from './still.js';
+
+/** @import { Page } from '../page.js' */
+
+/** The most steps that get a still. */
+const MOST_STILLS = 200;
+
+export class Camera {
+  #studio = Object.assign(document.createElement('div'), { className: 'offstage' });
+  /** @type {Player | undefined} */
+  #player;
+  #signal;
+  /** What was on the page when the export began. */
+  #scene;
+
+  /**
+   * @param {Page} page
+   * @param {AbortSignal} signal
+   */
+  constructor({ t, engine, options, controller: { player, screen } }, signal) {
+    const { usualParts, choices } = screen;
+    const { text = '', budget, playhead = 0 } = player ?? {};
+    this.t = t;
+    this.#signal = signal;
+    this.#scene = { engine, text, budget, playhead, usualParts, choices, rules: rulesIn(options) };
+    document.body.append(this.#studio);
+  }
+
+  get player() {
+    const { engine, text, budget } = this.#scene;
+    if (!this.#player) {
+      this.#player = new Player(engine, text);
+      if (budget) this.#player.raiseBudget(budget);
+    }
+    return this.#player;
+  }
+
+  close() {
+    this.#studio.remove();
+    this.#player?.free();
+  }
+
+  /** Waits until the player has got where it is going, and lets the page breathe. */
+  async catchUp() {
+    do {
+      await new Promise((resolve) => setTimeout(resolve));
+      this.#signal.throwIfAborted();
+      this.player.advance(0);
+    } while (this.player.busy);
+  }
+
+  /** The frame that the stage showed when the export began. */
+  async presentFrame() {
+    this.player.scrub(this.#scene.playhead);
+    await this.catchUp();
+    return this.frame(this.#scene.choices.scroll);
+  }
+
+  /** The finished check of the cluster at the playhead, if it is one that can be checked. */
+  async #check() {
+    const { engine, rules } = this.#scene;
+    try {
+      const check = checkOf(engine, this.player.simulation.configuration().text, rules);
+      if (check.left.length > 0) await check.run(() => {}, this.#signal);
+      this.#signal.throwIfAborted();
+      return check;
+    } catch (error) {
+      if (isDiagnostic(error)) return undefined;
+      throw error;
+    }
+  }
+
+  /** The player's frame as an SVG file. A step that shows Check has its verdicts beside the stage. */
+  async frame(scroll = 0) {
+    const { t, player } = this;
+    const { usualParts, choices } = this.#scene;
+    const rows = partsShown(usualParts, choices).has('rows');
+    const shoot = (/** @type {number} */ width) =>
+      player.simulation.snapshot({ rows, scroll, columns: columnsFor(width / SIZE.stage) });
+    const wide = shoot(SIZE.width);
+    const check = wide.parts?.includes('check') ? await this.#check() : undefined;
+    const widths = check ? [SIZE.width - FIGURE.width, FIGURE.width] : [SIZE.width];
+    const snapshot = check ? shoot(widths[0]) : wide;
+    const parts = partsShown(snapshot.parts ?? usualParts, choices);
+    render(
+      [drawStage(snapshot, { t, parts, aspect: widths[0] / SIZE.stage }), check && drawVerdicts(t, check)],
+      this.#studio,
+    );
+    const figures = [...this.#studio.querySelectorAll('svg')].map((drawn, at) => ({ drawn, width: widths[at] }));
+    return compose(figures, [captionOf(t, player, snapshot, false), questionInWords(t, player, snapshot)], t.language);
+  }
+}
+
+/** A ZIP file with each step at rest, as PNG and as SVG. @type {(camera: Camera, progress: (part: number) => void) => Promise<Blob>} */
+export async function stillsOfSteps(camera, progress) {
+  const count = Math.max(camera.player.outline.step_count, 1);
+  if (count > MOST_STILLS) throw new Error(camera.t('export.too_many', { most: MOST_STILLS }));
+  /** @type {import('fflate').Zippable} */
+  const files = {};
+  for (let step = 1; step <= count; step++) {
+    camera.player.showStep(step);
+    await camera.catchUp();
+    const name = `step-${String(step).padStart(2, '0')}`;
+    const svg = await camera.frame();
+    files[`${name}.png`] = [new Uint8Array(await (await toPng(svg)).arrayBuffer()), { level: 0 }];
+    files[`${name}.svg`] = new TextEncoder().encode(svg);
+    progress(step / count);
+  }
+  return new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (zipSync(files))], { type: 'application/zip' });
+}

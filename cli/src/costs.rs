@@ -48,13 +48,7 @@ fn parse_latency(text: &str) -> Result<Time, String> {
 
 pub fn main(args: &Args) -> io::Result<Status> {
     let source = Source::read(&args.file).map_err(io::Error::other)?;
-    let setup = match Setup::read(&source.text) {
-        Ok(setup) => setup,
-        Err(error) => {
-            eprintln!("{}", source.explain(&error));
-            return Ok(Status::Error);
-        }
-    };
+    let Some(setup) = source.accept(Setup::read(&source.text)) else { return Ok(Status::Error) };
     let mut rows = LEVELS.map(|level| (level, None)).to_vec();
     if setup.method().is_some() {
         rows.extend([Method::Priority, Method::Quorum].map(|method| ("on", Some(method))));

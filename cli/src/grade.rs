@@ -38,13 +38,7 @@ struct Row {
 
 pub fn main(args: &Args) -> io::Result<Status> {
     let source = Source::read(&args.task).map_err(io::Error::other)?;
-    let task = match Task::read(&source.text) {
-        Ok(task) => task,
-        Err(error) => {
-            eprintln!("{}", source.explain(&error));
-            return Ok(Status::Error);
-        }
-    };
+    let Some(task) = source.accept(Task::read(&source.text)) else { return Ok(Status::Error) };
     let grade = |submission: &String| {
         let graded = submitted_text(submission)
             .and_then(|text| judge(&task, &text).map_err(|e| e.to_string()));

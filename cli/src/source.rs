@@ -34,6 +34,11 @@ impl Source {
         Ok(Self { name, text })
     }
 
+    /// What was made of this text, or else nothing, after its error has been printed.
+    pub fn accept<T>(&self, result: Result<T, Diagnostic>) -> Option<T> {
+        result.inspect_err(|error| eprintln!("{}", self.explain(error))).ok()
+    }
+
     /// `file:line:column: error: ...`, then the line with the place underlined.
     pub fn explain(&self, error: &Diagnostic) -> String {
         let span = error.span;

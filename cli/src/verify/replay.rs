@@ -14,13 +14,14 @@ const GRACE: Duration = Duration::from_secs(20);
 /// For how long nothing may change before real servers count as settled.
 const CALM: Duration = Duration::from_millis(100);
 
-/// These rise for an instant at each try of a standby that is turned away, or while a background
-/// record is on its way. Where a check of one fails, the lowest of some more looks counts.
+/// These change for an instant at each try of a standby that is turned away, or while a background
+/// record is on its way. Where a check of one fails, the commonest of some more looks counts.
 const FLICKERING: &str =
     "streaming timeline senders state sync_state sync_priority write_gap flush_gap replay_gap";
 
 const LOOKS: usize = 10;
 
+#[derive(Clone, PartialEq)]
 pub enum Observation {
     Seen(Value),
     Skipped(String),
@@ -184,7 +185,8 @@ impl<'a> Driver<'a> {
             clock::sleep(real(PAUSE))?;
             looks.push(self.observe(condition)?);
         }
-        Ok(looks.into_iter().min_by_key(height).expect("there was a first look"))
+        let count = |look: &&Observation| looks.iter().filter(|other| other == look).count();
+Ok(looks.iter().max_by_key(count).expect("there was a first look").clone())
     }
 
     fn observe(&mut self, condition: &Condition) -> Result<Observation> {
@@ -209,21 +211,6 @@ impl<'a> Driver<'a> {
             }
             Err(trouble) => Err(trouble),
         }
-    }
-}
-
-/// Orders the values of a flickering property, from least connected or least behind.
-fn height(look: &Observation) -> u64 {
-    match look {
-        Observation::Seen(Value::None) => 0,
-        Observation::Seen(Value::Number(number)) => 1 + number,
-        Observation::Seen(Value::Bytes(word))
-            if matches!(&**word, b"false" | b"startup" | b"async") =>
-        {
-            1
-        }
-        Observation::Seen(_) => 2,
-        Observation::Skipped(_) => u64::MAX,
     }
 }
 

@@ -13,8 +13,8 @@ pub fn lines(text: &str) -> impl Iterator<Item = &str> {
             Some(at) => at + 1,
             None => rest.len(),
         };
-        let line;
-        (line, rest) = rest.split_at(end);
+        let (line, later) = rest.split_at(end);
+        rest = later;
         (!line.is_empty()).then_some(line)
     })
 }
@@ -247,8 +247,8 @@ impl<'a> Lexer<'a> {
     }
 
     fn advance(&mut self, length: usize) {
-        let taken;
-        (taken, self.rest) = self.rest.split_at(length);
+        let (taken, rest) = self.rest.split_at(length);
+        self.rest = rest;
         self.column += if taken.is_ascii() { length } else { taken.chars().count() } as u32;
     }
 }

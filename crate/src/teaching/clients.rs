@@ -221,7 +221,8 @@ impl Cluster {
             self.testimony.push(Testimony::Read { commit, client, node });
         }
         let client = &mut self.clients[client];
-        (client.offset, client.result) = (Some(self.nodes[node].applied), found);
+        client.offset = Some(self.nodes[node].applied);
+        client.result = found;
         fact.text = client.result().map(|value| record::abridged(value).into());
         self.show(fact);
     }

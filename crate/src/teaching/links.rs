@@ -51,10 +51,9 @@ impl Teaching {
         let newest = message.newest();
         let chip = newest.and_then(|entry| cluster.chip(entry));
         let position = newest.map(|entry| entry.lsn.to_string());
-        let ((mut chips, mut more), mut report) = ((Vec::new(), 0), Vec::new());
-        if let Some((log, after)) = message.stretch() {
-            (chips, more) = cluster.chips(log, after, MAX_CHIPS);
-        }
+        let carried = message.stretch().map(|(log, after)| cluster.chips(log, after, MAX_CHIPS));
+        let (mut chips, more) = carried.unwrap_or_default();
+        let mut report = Vec::new();
         let kind = match (message, message.word()) {
             (Message::Record { .. }, _) => {
                 chips.extend(chip);

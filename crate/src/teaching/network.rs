@@ -169,7 +169,8 @@ impl Network {
             envelope.message = Message::Record { entry, resent: true };
         }
         if is_last {
-            (self.head, self.arrived) = ((self.head + 1) % BATCH, 0);
+            self.head = (self.head + 1) % BATCH;
+            self.arrived = 0;
             if self.head == 0 {
                 self.batches.pop_front();
             }

@@ -38,8 +38,9 @@ impl Raft {
     pub(super) fn campaign(&mut self, cluster: &mut Cluster, id: NodeId) {
         let (node, server) = (&mut cluster.nodes[id], &mut self.servers[id]);
         node.timeline += 1;
-        (server.state, server.voted_for, server.votes) =
-            (State::Candidate, Some(id), NodeSet::default());
+        server.state = State::Candidate;
+        server.voted_for = Some(id);
+        server.votes = NodeSet::default();
         server.votes.insert(id);
         let (term, last) = (node.timeline, node.log.end());
         let last_term = node.log.timeline_at(last);

@@ -11,8 +11,9 @@ impl Shipping {
         let (node, image) = (&mut cluster.nodes[id], &self.replicas[id]);
         self.primary_lost_records |= id == self.primary && !node.log.same_as(&image.log);
         // The timeline goes back too, or an old history would pass for the new one.
-        (node.timeline, node.log, node.applied) =
-            (image.timeline, image.log.clone(), image.log.end());
+        node.timeline = image.timeline;
+        node.log = image.log.clone();
+        node.applied = image.log.end();
         cluster.count(Event::FsyncLoss);
         cluster.show_at(facts::POWER_LOST.at(id), image.log.end());
     }
@@ -43,9 +44,12 @@ impl Shipping {
     /// Makes the node of `fact` the primary of a new timeline.
     fn begin_timeline(&mut self, cluster: &mut Cluster, fact: Fact, cause: &'static str) {
         let (old, new) = (self.primary, fact.node);
-        (self.primary, self.timeline, self.primary_lost_records) = (new, self.timeline + 1, false);
+        self.primary = new;
+        self.timeline += 1;
+        self.primary_lost_records = false;
         let node = &mut cluster.nodes[new];
-        (node.timeline, node.paused) = (self.timeline, false);
+        node.timeline = self.timeline;
+        node.paused = false;
         let began =
             cluster.show_at(fact.text(self.timeline.to_string()), cluster.nodes[new].applied);
         if let Flavor::Isr(controller) = &mut self.flavor {

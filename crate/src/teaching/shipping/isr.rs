@@ -28,7 +28,8 @@ impl Controller {
             return Err("model isr needs two or more nodes".into());
         }
         (0..cluster.nodes.len()).for_each(|node| self.members.insert(node));
-        (self.deadlines, self.lease_end) = (vec![None; cluster.nodes.len()], Some(0));
+        self.deadlines = vec![None; cluster.nodes.len()];
+        self.lease_end = Some(0);
         Ok(())
     }
 
@@ -65,7 +66,8 @@ impl Controller {
                 }
             }
             if least > self.high_watermark {
-                (self.high_watermark, self.committed) = (least, cluster.nodes[primary].log.clone());
+                self.high_watermark = least;
+                self.committed = cluster.nodes[primary].log.clone();
                 cluster.show_at(facts::HIGH_WATERMARK.at(primary), least);
             }
             if self.judged != (self.members, self.high_watermark) {

@@ -38,7 +38,8 @@ impl Shipping {
         cluster.count(Event::Fsynced);
         let (node, image) = (&cluster.nodes[id], &mut self.replicas[id]);
         if image.timeline != node.timeline || !image.log.same_as(&node.log) {
-            (image.timeline, image.log) = (node.timeline, node.log.clone());
+            image.timeline = node.timeline;
+            image.log = node.log.clone();
             cluster.show_at(facts::FLUSHED.at(id), node.applied);
         }
     }
@@ -104,7 +105,9 @@ impl Shipping {
 
     fn receive_backup(&mut self, cluster: &mut Cluster, id: NodeId, log: Log) {
         let (node, end) = (&mut cluster.nodes[id], log.end());
-        (node.timeline, node.log, node.applied) = (self.timeline, log, end);
+        node.timeline = self.timeline;
+        node.log = log;
+        node.applied = end;
         node.sync_mode = SyncMode::Full;
         cluster.show_at(facts::RESTORED.at(id).peer(self.primary), end);
         self.confirm_backup(cluster, id);

@@ -6,6 +6,7 @@
 //! check is within reach if some copy is left, and so has matched every check before it too.
 
 use walscope_core::kernel::{MS, Random, Time};
+use walscope_core::postgres::Op;
 use walscope_core::scenario::{Clock, Condition, Operator, Scenario, Statement, Value};
 use walscope_core::session::Run;
 
@@ -15,6 +16,9 @@ const COPIES: usize = 400;
 /// How far a statement may lie outside the time in which the real one took effect. A real server's
 /// timers start later than the model's, and its retries drift.
 const SLACK: Time = 150 * MS;
+
+/// How much a message may be held up, so that standbys which try at one instant come in either order.
+const JITTER: Time = 5 * MS;
 
 #[derive(Clone)]
 struct Copy {
@@ -39,6 +43,7 @@ pub fn first_out_of_reach(scenario: &Scenario, replay: &Replay) -> Option<u32> {
                 let is_refused = refused == Some(line.span.line);
                 copies.retain_mut(|copy| {
                     copy.wait_until(random.between(began, ended) + random.between(0, 2 * SLACK));
+                    copy.shake_a_link(&mut random);
                     copy.delay = random.between(0, 2 * SLACK);
                     if line.tried {
                         copy.run.attempt(&line.statement, Clock::Microseconds);
@@ -67,6 +72,15 @@ pub fn first_out_of_reach(scenario: &Scenario, replay: &Replay) -> Option<u32> {
 }
 
 impl Copy {
+    fn shake_a_link(&mut self, random: &mut Random) {
+        let model = &self.run.model;
+        let [a, b] = [(); 2].map(|()| model.node_name(random.between(0, model.node_count() as u64 - 1) as usize));
+        let jitter = Some(*random.pick(&[0, JITTER]));
+        let op = Op::Link { a, b, latency: None, jitter, bandwidth: None };
+        // It is refused, and changes nothing, if both ends are one node.
+        let _ = self.run.execute(&Statement::Do(op.encode()), Clock::Microseconds);
+    }
+
     fn wait_until(&mut self, time_plus_slack: Time) {
         let rest = time_plus_slack.saturating_sub(SLACK).saturating_sub(self.run.now());
         // A copy that is over its budget of events stands still, and the next check drops it.

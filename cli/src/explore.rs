@@ -49,7 +49,9 @@ pub fn main(args: &Args) -> io::Result<Status> {
     faults.sort_by_key(|fault| *fault as u8);
     faults.dedup();
     let rules = Rules { promise: args.promise, faults, promotion: args.promote, seed: args.seed };
-    let Some(search) = source.accept(Search::new(&source.text, &rules)) else { return Ok(Status::Error) };
+    let Some(search) = source.accept(Search::new(&source.text, &rules)) else {
+        return Ok(Status::Error);
+    };
     let cores = || thread::available_parallelism().map_or(1, NonZeroUsize::get);
     let threads = args.threads.map_or_else(cores, usize::from);
     let tally = search_in_parallel(&source.text, &rules, args.runs, threads);

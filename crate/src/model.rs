@@ -124,6 +124,21 @@ pub trait Witness {
         self.parting(self.survivor()?, commit)
     }
 
+    /// Where the surviving history leaves a lineage, if it does not hold all of it.
+    fn cut_short_at(&self, _lineage: usize) -> Option<u64> {
+        None
+    }
+
+    /// Up to where every history that could ever count holds a lineage.
+    fn certain_to(&self, _lineage: usize) -> u64 {
+        0
+    }
+
+    /// How much log former leaders had made durable that the surviving history lacks.
+    fn lost_bytes(&self) -> u64 {
+        0
+    }
+
     /// Where `node`'s history parts from the one that holds `commit`.
     fn parting(&self, _node: NodeId, _commit: CommitNumber) -> Option<Fork> {
         None
@@ -135,6 +150,13 @@ pub enum Testimony {
     /// The commit with the next number is in a node's log.
     Wrote(Written),
     Told(CommitNumber, Answer),
+    /// A nameless commit of a `load` was answered. It ends at this position of its lineage.
+    ToldLoad {
+        lineage: usize,
+        end: u64,
+    },
+    /// Whether some `load` wants commits from now on.
+    Demand(bool),
     /// A read returned what this commit wrote.
     Read {
         commit: CommitNumber,

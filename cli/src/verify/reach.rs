@@ -74,7 +74,8 @@ pub fn first_out_of_reach(scenario: &Scenario, replay: &Replay) -> Option<u32> {
 impl Copy {
     fn shake_a_link(&mut self, random: &mut Random) {
         let model = &self.run.model;
-        let [a, b] = [(); 2].map(|()| model.node_name(random.between(0, model.node_count() as u64 - 1) as usize));
+        let [a, b] = [(); 2]
+            .map(|()| model.node_name(random.between(0, model.node_count() as u64 - 1) as usize));
         let jitter = Some(*random.pick(&[0, JITTER]));
         let op = Op::Link { a, b, latency: None, jitter, bandwidth: None };
         // It is refused, and changes nothing, if both ends are one node.

@@ -186,7 +186,7 @@ impl<'a> Driver<'a> {
             looks.push(self.observe(condition)?);
         }
         let count = |look: &&Observation| looks.iter().filter(|other| other == look).count();
-Ok(looks.iter().max_by_key(count).expect("there was a first look").clone())
+        Ok(looks.iter().max_by_key(count).expect("there was a first look").clone())
     }
 
     fn observe(&mut self, condition: &Condition) -> Result<Observation> {

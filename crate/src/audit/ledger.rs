@@ -1,13 +1,15 @@
-//! The ledger of named commits, for any model.
+//! The ledger of commits, for any model. Each named commit has an entry.
 
 use std::rc::Rc;
 
 use rpds::{RedBlackTreeMap, Vector};
 
+use super::downtime::Downtime;
+use super::load::{Answers, LoadLedger};
 use crate::kernel::{ClientId, CommitNumber, NodeId, Time};
 use crate::model::{Answer, Model, Testimony, Witness, Written};
 use crate::scenario::{Bytes, Query, Subject, Value, display_bytes};
-use crate::view::{Fate, Holding, LedgerEntry, Losses, ReaderView, ToldView};
+use crate::view::{Fate, Holding, LedgerEntry, Losses, ReaderView, ToldView, Toll};
 
 /// How many commits a sentence names, and how many readers an entry keeps.
 const FEW: usize = 8;
@@ -38,6 +40,10 @@ pub struct Ledger {
     entries: Vector<Entry>,
     /// The commits of each lineage, in order.
     lineages: RedBlackTreeMap<usize, Vector<CommitNumber>>,
+    load: LoadLedger,
+    downtime: Downtime,
+    /// Whether there has been a `load`.
+    loaded: bool,
 }
 
 impl Ledger {
@@ -64,6 +70,17 @@ impl Ledger {
                     let holdings = holdings(model, commit).collect();
                     self.entries[commit as usize - 1].told =
                         Some(Told { answer, at: now, holdings });
+                    if self.is_promised(commit) {
+                        self.downtime.note_answer(now);
+                    }
+                }
+                Testimony::ToldLoad { lineage, end } => {
+                    self.load.note(model, lineage, end, now);
+                    self.downtime.note_answer(now);
+                }
+                Testimony::Demand(wanted) => {
+                    self.loaded = true;
+                    self.downtime.set_wanted(wanted, now);
                 }
                 Testimony::Read { commit, client, node } => {
                     let readers = &mut self.entries[commit as usize - 1].readers;
@@ -105,16 +122,53 @@ impl Ledger {
     }
 
     /// The properties that only the audit can answer.
-    pub fn property(&self, model: &dyn Witness, query: &Query) -> Option<Value> {
-        let counts: fn(&Entry) -> bool = match (&query.subject, query.property.name()) {
-            (Subject::Cluster, "lost") => Entry::is_promised,
-            (Subject::Cluster, "seen_then_lost") => |entry| !entry.readers.is_empty(),
-            _ => return None,
+    pub fn property(&self, model: &dyn Witness, query: &Query, now: Time) -> Option<Value> {
+        let if_decided = |value: &dyn Fn() -> Value| model.is_decided().then(value).into();
+        let gone = |counts: fn(&Entry) -> bool| {
+            let gone = self.lacking(|commit| model.survives(commit));
+            Value::count(gone.filter(|commit| counts(self.get(*commit))).count())
         };
-        let gone = self.lacking(|commit| model.survives(commit));
-        let count =
-            model.is_decided().then(|| gone.filter(|commit| counts(self.get(*commit))).count());
-        Some(count.map_or(Value::None, Value::count))
+        Some(match query.property.usage {
+            _ if !matches!(query.subject, Subject::Cluster) => return None,
+            "lost" => if_decided(&|| gone(Entry::is_promised)),
+            "seen_then_lost" => if_decided(&|| gone(|entry| !entry.readers.is_empty())),
+            "lost_load" => if_decided(&|| self.load.lost(model).count.into()),
+            "lost_bytes" => if_decided(&|| model.lost_bytes().into()),
+            "lost_window" => if_decided(&|| {
+                Value::Duration(self.with_named(self.load.lost(model), model).window())
+            }),
+            "downtime" => Value::Duration(self.downtime.longest(now).length),
+            _ => return None,
+        })
+    }
+
+    /// The figures of loss and downtime, for the stage, once there has been a `load`.
+    pub fn toll(&self, model: &dyn Witness, now: Time) -> Option<Toll> {
+        self.loaded.then(|| {
+            let load = self.load.lost(model);
+            let all = self.with_named(load, model);
+            let gap = self.downtime.longest(now);
+            Toll {
+                lost_load: load.count as f64,
+                lost_bytes: model.lost_bytes() as f64,
+                lost_window: all.window() as f64,
+                lost_since: (all.count > 0).then_some(all.first as f64),
+                downtime: gap.length as f64,
+                down_since: gap.began as f64,
+            }
+        })
+    }
+
+    /// Adds the lost named commits to those of the `load`.
+    fn with_named(&self, load: Answers, model: &dyn Witness) -> Answers {
+        let told =
+            self.lost(model, None).into_iter().filter_map(|commit| self.get(commit).told.as_ref());
+        told.map(|told| Answers::one(told.at)).fold(load, Answers::and)
+    }
+
+    /// How many commits of a `load` it still has to remember, since some history could lack them.
+    pub fn load_commits_kept(&self) -> usize {
+        self.load.kept()
     }
 
     /// The answered commits that do not survive. With an `heir`, those that would not if that node

@@ -21,6 +21,8 @@ pub struct Cluster {
     pub(super) common_settings: Settings,
     /// How much `fill` has written in all.
     pub(super) filled: u64,
+    /// The nodes whose `load` has not been turned off. It may have died with its server.
+    pub(super) loaded: Vec<NodeId>,
 }
 
 impl Cluster {
@@ -34,6 +36,7 @@ impl Cluster {
             clients: Clients::default(),
             common_settings: Settings::default(),
             filled: 0,
+            loaded: Vec::new(),
         }
     }
 

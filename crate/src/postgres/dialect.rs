@@ -131,5 +131,9 @@ const PROPERTIES: &[Property] = &[
     Property::cluster("primaries", Number),
     Property::cluster("lost", Number),
     Property::cluster("seen_then_lost", Number),
+    Property::cluster("lost_load", Number),
+    Property::cluster("lost_bytes", Number),
+    Property::cluster("lost_window", Duration),
+    Property::cluster("downtime", Duration),
     Property::cluster("error", Text),
 ];

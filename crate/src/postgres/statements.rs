@@ -7,6 +7,7 @@ use super::settings::{Number, Settings};
 use super::wal::Action;
 use super::{facts, tools};
 use crate::kernel::{ClientId, DAY, NodeId, SECOND, Time};
+use crate::model::Testimony;
 use crate::scenario::units::{TB, format_size};
 use crate::scenario::{Bytes, limits};
 use crate::view::Role;
@@ -107,7 +108,9 @@ impl Cluster {
             }
 
             Op::Load { node, clients, rate } => self.load(node, *clients, *rate)?,
-            Op::LoadOff { node } if self.servers[self.node_id(node)?].load_sessions() == 0 => {}
+            Op::LoadOff { node } if self.servers[self.node_id(node)?].load_sessions() == 0 => {
+                self.give_up_load(self.node_id(node)?);
+            }
             Op::LoadOff { node } => self.load(node, 0, None)?,
             Op::Fill { node, size } => self.fill(node, *size)?,
         }
@@ -353,7 +356,23 @@ impl Cluster {
             );
         }
         server.set_load(sessions as usize, rate.map(|rate| rate.min(1000 * SECOND)));
+        self.note_demand();
         Ok(())
+    }
+
+    /// `load NODE off`, for a load that has died with its server. Until now it was still wanted.
+    fn give_up_load(&mut self, node: NodeId) {
+        if self.loaded.contains(&node) {
+            self.sim.emit(facts::LOAD.at(node).word("off").text("0").shown());
+            self.note_demand();
+        }
+    }
+
+    /// After any `load` statement, only the loads that run are wanted: a new one takes the place of
+    /// those that have died.
+    fn note_demand(&mut self) {
+        self.loaded = self.node_ids().filter(|id| self.servers[*id].load_sessions() > 0).collect();
+        self.clients.testimony.push(Testimony::Demand(!self.loaded.is_empty()));
     }
 
     fn fill(&mut self, node: &str, size: u64) -> Result<(), String> {

@@ -1,7 +1,9 @@
 //! What the audit sees of the cluster.
 
+use std::collections::BTreeMap;
+
 use super::cluster::Cluster;
-use super::wal::BranchId;
+use super::wal::{Branch, BranchId, Lsn};
 use crate::kernel::{CommitNumber, NodeId};
 use crate::model::{Testimony, Witness};
 use crate::view::{Fork, Holding, Role};
@@ -39,6 +41,33 @@ impl Witness for Cluster {
             let branch = &self.wal.branches[self.node(*id).files.branch];
             (branch.history.timeline, branch.hue)
         })
+    }
+
+    /// A running primary holds all of its own path, so a lineage is cut only at a fork.
+    fn cut_short_at(&self, lineage: usize) -> Option<u64> {
+        let tip = self.node(self.survivor()?).files.branch;
+        (tip != lineage).then(|| self.wal.parting(tip, lineage) - Lsn::INVALID)
+    }
+
+    /// No node, and no copy of one, ever goes back behind its last checkpoint or restartpoint.
+    fn certain_to(&self, lineage: usize) -> u64 {
+        let floors = self.nodes().map(|node| {
+            node.control.checkpoint.redo().min(self.wal.parting(node.files.branch, lineage))
+        });
+        floors.min().map_or(0, |floor| floor - Lsn::INVALID)
+    }
+
+    fn lost_bytes(&self) -> u64 {
+        let Some(survivor) = self.survivor() else { return 0 };
+        let tip = self.node(survivor).files.branch;
+        let kept: BTreeMap<BranchId, Lsn> = self.wal.ends_on_path(tip).collect();
+        let past_the_fork = |(id, branch): (BranchId, &Branch)| {
+            let writers = self.nodes().filter(|node| node.is_writing() && node.files.branch == id);
+            let flushed = writers.map(|node| node.files.flushed).fold(branch.flushed, Lsn::max);
+            let fork = kept.get(&id).copied().unwrap_or(branch.start);
+            flushed.max(fork) - fork
+        };
+        self.wal.branches.iter().enumerate().map(past_the_fork).sum()
     }
 
     fn parting(&self, node: NodeId, commit: CommitNumber) -> Option<Fork> {

@@ -61,6 +61,7 @@ impl Session {
                 .collect(),
             latest: self.narrated(elapsed).iter().map(|fact| happening(model, fact)).collect(),
             lost: losses(None),
+            toll: run.ledger.toll(model, run.now().max(time as u64)),
             threatened: focus
                 .promoting
                 .filter(|node| *node < model.node_count())

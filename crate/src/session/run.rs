@@ -267,7 +267,7 @@ impl Run {
         if matches!(query.subject, Subject::Cluster) && query.property.usage == "error" {
             return Ok(self.error.as_deref().into());
         }
-        match self.ledger.property(&*self.model, query) {
+        match self.ledger.property(&*self.model, query, self.now()) {
             Some(value) => Ok(value),
             None => self.model.property(query),
         }

@@ -74,6 +74,21 @@ pub struct ReaderView {
     pub at: f64,
 }
 
+/// What the run has cost so far. These are the `cluster` properties of the same names.
+#[derive(Serialize, Tsify)]
+pub struct Toll {
+    /// Answered commits of a `load` that do not survive. The three losses are 0 while no primary runs.
+    pub lost_load: f64,
+    pub lost_bytes: f64,
+    /// From the first lost commit's answer to the last one's, whether named or of a `load`.
+    pub lost_window: f64,
+    /// When the first of those was answered.
+    pub lost_since: Option<f64>,
+    pub downtime: f64,
+    /// When the longest gap between answers began.
+    pub down_since: f64,
+}
+
 /// Answered commits that a history lacks.
 #[derive(Default, Serialize, Tsify)]
 pub struct Losses {

@@ -40,6 +40,8 @@ pub struct Snapshot {
     /// The latest happenings, for the narrator: one, or several of a kind that came together.
     pub latest: Vec<Happening>,
     pub lost: Losses,
+    /// Present once there has been a `load`.
+    pub toll: Option<super::Toll>,
     /// What promoting `Focus::promoting` would lose.
     pub threatened: Option<Losses>,
     /// The ledger's entry for `Focus::selected`.

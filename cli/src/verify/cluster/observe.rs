@@ -28,9 +28,11 @@ pub fn unobservable(query: &Query) -> Option<&'static str> {
         "queue" | "syncrep_state" | "wait_exit" | "released" | "sync_standbys_status" => {
             "no view shows the inside of synchronous replication"
         }
-        "wait_lsn" | "lsn" => "a real server's LSNs differ from run to run",
+        "wait_lsn" | "lsn" | "lost_bytes" => "a real server's LSNs differ from run to run",
         "holds" => "no view shows how far a node has got with one commit",
-        "latency" | "load_commits" | "load_latency" => "it would measure this machine's speed",
+        "latency" | "load_commits" | "load_latency" | "lost_load" | "lost_window" | "downtime" => {
+            "it would measure this machine's speed"
+        }
         _ => return None,
     })
 }

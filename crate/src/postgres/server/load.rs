@@ -5,7 +5,9 @@ use super::context::Context;
 use super::load_stats::LoadStats;
 use super::procs::Backend;
 use crate::kernel::{SECOND, Time};
+use crate::model::{Answer, Testimony};
 use crate::postgres::event::Wakeup;
+use crate::postgres::wal::Lsn;
 
 /// From an answer to the next commit record: the trip to a local client, parsing and the update.
 const TURNAROUND: Time = 50;
@@ -57,7 +59,14 @@ impl Load {
     }
 
     /// The commit of `backend` has been answered.
-    pub fn answered(&mut self, cx: &mut Context, backend: &Backend) {
+    pub fn answered(&mut self, cx: &mut Context, backend: &Backend, answer: Answer) {
+        if answer.is_success() {
+            let told = Testimony::ToldLoad {
+                lineage: cx.node.files.branch,
+                end: backend.lsn - Lsn::INVALID,
+            };
+            cx.clients.testimony.push(told);
+        }
         cx.node.load_stats.record(cx.sim.now() - backend.began);
         self.next_turn(cx);
     }

@@ -182,6 +182,11 @@ impl Node {
         }
     }
 
+    /// Whether it runs as a primary, or is shutting down as one.
+    pub fn is_writing(&self) -> bool {
+        self.control.was_primary && self.role != Role::Down
+    }
+
     /// The end of what readers can see, but for commits that still hold their locks.
     pub fn applied(&self) -> Lsn {
         if self.control.was_primary { self.files.inserted } else { self.control.replayed }

@@ -247,6 +247,9 @@ impl Postmaster<'_> {
         if !cx.node.control.was_primary {
             files.branch = cx.wal.locate(files.branch, files.written);
         }
+        if cx.node.is_writing() {
+            cx.wal.branches[cx.node.files.branch].flushed = cx.node.files.flushed;
+        }
         cx.node.role = Role::Down;
         cx.node.outage = (death.word(), cx.now());
         cx.node.life += 1;

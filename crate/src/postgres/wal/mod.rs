@@ -9,4 +9,4 @@ mod tree;
 pub use files::WalFiles;
 pub use lsn::{Lsn, PAGE, SEGMENT, bytes, whole_segments};
 pub use timeline::{History, Timeline};
-pub use tree::{Action, BranchId, Commit, Content, Index, Record, Wal};
+pub use tree::{Action, Branch, BranchId, Commit, Content, Index, Record, Wal};

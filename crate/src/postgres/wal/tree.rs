@@ -100,6 +100,10 @@ pub struct Branch {
     pub first_column: u32,
     /// The end of the newest nameless commit that asks for apply feedback.
     pub feedback_to: Lsn,
+    /// How far its primary had flushed it, when that last went down.
+    pub flushed: Lsn,
+    /// Where the latest of its children begins.
+    last_fork: Lsn,
     indexes: [Vector<Record>; 5],
 }
 
@@ -145,6 +149,8 @@ impl Wal {
             hue: 0,
             first_column: 0,
             feedback_to: Lsn::INVALID,
+            flushed: Lsn::INVALID,
+            last_fork: Lsn::INVALID,
             indexes: Default::default(),
         };
         Self {
@@ -159,6 +165,7 @@ impl Wal {
     /// A new branch off the path of `tip` at `start`: a new timeline, if it has a `history`.
     pub fn fork(&mut self, tip: BranchId, start: Lsn, history: Option<Rc<History>>) -> BranchId {
         let parent = self.locate(tip, start);
+        self.end_cell_at(parent, start);
         let hue = if history.is_some() { self.timelines } else { self.branches[parent].hue };
         self.timelines += u32::from(history.is_some());
         self.branches.push(Branch {
@@ -169,6 +176,8 @@ impl Wal {
             hue,
             first_column: self.column(parent, start).ceil() as u32,
             feedback_to: Lsn::INVALID,
+            flushed: Lsn::INVALID,
+            last_fork: Lsn::INVALID,
             indexes: Default::default(),
         });
         self.branches.len() - 1
@@ -178,11 +187,38 @@ impl Wal {
         self.branches[branch].indexes[index as usize].push_back_mut(record);
     }
 
-    /// Notes nameless work. A run of it is one cell.
+    /// Splits the cell of nameless work that a fork falls inside, since only its first part is on
+    /// both paths.
+    fn end_cell_at(&mut self, id: BranchId, fork: Lsn) {
+        let branch = &mut self.branches[id];
+        branch.last_fork = branch.last_fork.max(fork);
+        let at = branch.count_to(Index::Cells, fork);
+        let cells = &mut branch.indexes[Index::Cells as usize];
+        let Some(cell) = cells.get(at).copied().filter(|cell| cell.start < fork) else { return };
+        let later: Vec<Record> = cells.iter().skip(at + 1).copied().collect();
+        while cells.len() > at {
+            cells.drop_last_mut();
+        }
+        cells.extend([Record { end: fork, ..cell }, Record { start: fork, ..cell }]);
+        cells.extend(later);
+        // What branches off later moves one column on. A parent comes before its children.
+        let mut moved = vec![false; self.branches.len()];
+        for (child, branch) in self.branches.iter_mut().enumerate() {
+            moved[child] = branch
+                .parent
+                .is_some_and(|parent| moved[parent] || (parent == id && branch.start > fork));
+            branch.first_column += u32::from(moved[child]);
+        }
+    }
+
+    /// Notes nameless work. A run of it is one cell, unless a fork lies in between.
     pub fn add_bulk(&mut self, branch: BranchId, record: Record) {
+        let last_fork = self.branches[branch].last_fork;
         let cells = &mut self.branches[branch].indexes[Index::Cells as usize];
         match cells.get_mut(cells.len().wrapping_sub(1)) {
-            Some(cell) if cell.content == Content::Bulk => cell.end = record.end,
+            Some(cell) if cell.content == Content::Bulk && cell.start >= last_fork => {
+                cell.end = record.end
+            }
             _ => cells.push_back_mut(record),
         }
     }
@@ -235,6 +271,12 @@ impl Wal {
     pub fn path(&self, tip: BranchId) -> impl Iterator<Item = (BranchId, &Branch)> {
         std::iter::successors(Some(tip), |id| self.branches[*id].parent)
             .map(|id| (id, &self.branches[id]))
+    }
+
+    /// The same, each with the position at which the path leaves it.
+    pub fn ends_on_path(&self, tip: BranchId) -> impl Iterator<Item = (BranchId, Lsn)> {
+        self.path(tip)
+            .scan(Lsn::MAX, |end, (id, branch)| Some((id, std::mem::replace(end, branch.start))))
     }
 
     /// The branch on the path of `tip` that holds the byte before `lsn`.

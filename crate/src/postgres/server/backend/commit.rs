@@ -161,7 +161,7 @@ impl Backends {
         let woken = matches!(backend.stage, Stage::WaitComplete(_));
         cx.emit(if woken { fact.shown_if(false) } else { fact });
         let Some(statement) = &backend.statement else {
-            return self.load.answered(cx, &backend);
+            return self.load.answered(cx, &backend, answer);
         };
         let severity = match answer {
             _ if message.starts_with(TERMINATED) => "FATAL",

@@ -90,3 +90,19 @@ for (const seconds of [1, 20]) {
   });
   report('memory after 1, 5 and 10 minutes of play, 1,000 clients at 2,000/s', sizes.join(', '));
 }
+
+for (const [what, statements] of [
+  ['a healthy cluster', ''],
+  ['a standby cut off', 'cut pg1 pg3\n'],
+  ['the same, with jitter', 'link pg1 pg2 jitter 2ms\ncut pg1 pg3\n'],
+]) {
+  const sizes = [];
+  for (const minutes of [3, 30]) {
+    const own = createGlue();
+    const { memory } = await own.default({ module_or_path: await compiledModule() });
+    const run = new own.Headless(`${cluster(3)}${statements}load pg1 clients 50 rate 3000/s\nwait ${minutes}min\n`);
+    while (!run.work(1e6));
+    sizes.push(`${(memory.buffer.byteLength / 1e6).toFixed(1)} MB`);
+  }
+  report(`memory after 3 and 30 minutes of load at 3,000/s: ${what}`, sizes.join(', '));
+}

@@ -17,9 +17,9 @@ report(
 );
 const inWasm = [1, 2, 3].map(() =>
   cpuTime(() => {
-    const explorer = new engine.Explorer(safe, 'durable', FAULTS, 'quorum');
-    explorer.work(RUNS);
-    explorer.free();
+    const search = new engine.PromiseSearch(safe, 'durable', FAULTS, 'quorum', RUNS);
+    while (!search.work());
+    search.free();
   }),
 );
 report('search, 3 nodes, wasm', `${whole((runs / median(inWasm)) * 1000)} schedules/s`);

@@ -11,7 +11,9 @@ use walscope_core::scenario::{Subject, Value, limits};
 use walscope_core::session::{Run, Session, Target, parse, run_scenario};
 use walscope_core::view::{Fate, Focus, Role};
 
-const LEVELS: [&str; 5] = ["off", "local", "remote_write", "on", "remote_apply"];
+/// Named commits are replayed in finer steps, and the walwriter splits none of them. So at
+/// `remote_apply` and at `off` the two runs would themselves part by some microseconds.
+const LEVELS: [&str; 3] = ["local", "remote_write", "on"];
 /// A session of a `load` sends its next commit so long after an answer.
 const TURNAROUND: Time = 50;
 
@@ -78,7 +80,7 @@ impl Pair {
              link pg1 pg2 latency 1013us\nlink pg1 pg3 latency 2731us bandwidth 1MB/s\ndisk pg1 fsync 307us\n\
              set pg1 synchronous_standby_names = '{}'\nset all synchronous_commit = {}\n",
             random.pick(&["", "pg2", "ANY 1 (pg2, pg3)"]),
-            random.pick(&LEVELS[1..]),
+            random.pick(&LEVELS),
         );
         text.extend(names.iter().map(|name| format!("client {name} on pg1\n")));
         let mut trial = Trial::new(Rc::new(Setup::read(&text).unwrap()));
@@ -150,7 +152,7 @@ fn story(seed: u64) -> Pair {
             0 => Op::Set {
                 scope: Scope::All,
                 setting: "synchronous_commit".into(),
-                value: (*random.pick(&LEVELS[1..])).into(),
+                value: (*random.pick(&LEVELS)).into(),
             },
             _ => random.pick(&pair.loaded.open(&kinds)).clone(),
         };
@@ -158,7 +160,7 @@ fn story(seed: u64) -> Pair {
     }
     pair.wait(random.between(MS, 100 * MS));
     let node = pair.loaded.name(0);
-    // Named commits are replayed in finer steps, so a promotion would take in more or less late WAL.
+    // Or the promotion would take in late WAL for as long as it replays.
     pair.both(Op::Isolate { node: node.clone() });
     pair.both(random.pick(&[Op::Powerloss { node: node.clone() }, Op::Crash { node }]).clone());
     let heir = random.between(1, 2) as usize;
@@ -215,6 +217,15 @@ fn five_seconds_of_commits_are_lost_with_the_primary() {
          heal pg1; rewind pg1 from pg2; start pg1; wait 1s
          expect cluster lost_bytes > 2520000; expect cluster lost_bytes < 2535000"
     ));
+}
+
+#[test]
+fn at_off_a_power_loss_takes_commits_and_no_flushed_wal() {
+    check(
+        "primary pg1; set pg1 synchronous_commit = off; load pg1 clients 1 rate 1000/s; wait 1s
+         checkpoint pg1; wait 5ms; stall pg1; wait 100ms; powerloss pg1; unstall pg1; start pg1; wait 1s
+         expect cluster lost_load >= 100; expect cluster lost_load <= 106; expect cluster lost_bytes = 0",
+    );
 }
 
 #[test]

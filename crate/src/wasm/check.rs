@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 
 use super::to_js;
-use crate::explore::{self, Inquiry, Rules, Search, Setup, Variant};
+use crate::explore::{self, Inquiry, Rules, Setup, Variant};
 use crate::postgres::Method;
 use crate::scenario::Span;
 
@@ -93,39 +93,6 @@ impl PromiseSearch {
 #[wasm_bindgen(js_name = readStory, unchecked_return_type = "Sentence[] | undefined")]
 pub fn read_story(title: &str, caption: &str) -> JsValue {
     to_js(&explore::read_story(title, caption))
-}
-
-/// A search that is run in slices.
-#[wasm_bindgen]
-pub struct Explorer {
-    search: Search,
-    next: u64,
-    runs: u64,
-}
-
-#[wasm_bindgen]
-impl Explorer {
-    /// The words are those of `walscope explore`; commas separate the `faults`.
-    #[wasm_bindgen(constructor)]
-    pub fn new(text: &str, promise: &str, faults: &str, promote: &str) -> Result<Self, JsValue> {
-        let rules = rules(promise, faults, promote).map_err(|message| Span::START.error(message));
-        let search = rules.and_then(|rules| Search::new(text, &rules));
-        Ok(Self { search: search.map_err(|error| to_js(&error))?, next: 0, runs: 0 })
-    }
-
-    /// Tries `count` more schedules. Returns a counterexample if one of them breaks the promise.
-    pub fn work(&mut self, count: u32) -> Option<String> {
-        let first = self.next;
-        self.next += u64::from(count);
-        let tally = self.search.run(first..self.next);
-        self.runs += tally.runs;
-        self.search.story(tally.violation?)
-    }
-
-    /// How many schedules have counted.
-    pub fn runs(&self) -> u32 {
-        self.runs as u32
-    }
 }
 
 fn rules(promise: &str, faults: &str, promote: &str) -> Result<Rules, String> {

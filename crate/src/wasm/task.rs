@@ -5,44 +5,6 @@ use wasm_bindgen::prelude::*;
 use super::to_js;
 use crate::exercise;
 
-/// The statements on a text's marked lines.
-#[wasm_bindgen(js_name = editableLines, unchecked_return_type = "string[]")]
-pub fn editable_lines(text: &str) -> JsValue {
-    to_js(&exercise::answers(text))
-}
-
-#[wasm_bindgen]
-pub struct Task(exercise::Task);
-
-#[wasm_bindgen]
-impl Task {
-    #[wasm_bindgen(constructor)]
-    pub fn new(text: &str) -> Result<Self, JsValue> {
-        exercise::Task::read(text).map(Self).map_err(|error| to_js(&error))
-    }
-
-    /// The scenario with those answers.
-    pub fn fill(&self, answers: Vec<String>) -> Result<String, JsValue> {
-        let answers: Vec<_> = answers.iter().map(String::as_str).collect();
-        self.0.fill(&answers).map_err(|error| to_js(&error))
-    }
-
-    /// The arguments of an `Explorer` for each promise.
-    #[wasm_bindgen(unchecked_return_type = "[promise: string, faults: string, promote: string][]")]
-    pub fn promises(&self) -> JsValue {
-        let words = self.0.promises.iter().map(|rules| {
-            let faults: Vec<_> = rules.faults.iter().map(|fault| fault.word()).collect();
-            [rules.promise.word(), &faults.join(","), rules.promotion.word()].map(String::from)
-        });
-        to_js(&words.collect::<Vec<_>>())
-    }
-
-    /// How many schedules to try against each promise.
-    pub fn schedules() -> u32 {
-        3000
-    }
-}
-
 /// The grading of one attempt, run in slices.
 #[wasm_bindgen]
 pub struct Grading(exercise::Grading);

@@ -176,9 +176,11 @@ impl Postmaster<'_> {
     /// it the server is down.
     #[inline]
     pub(super) fn advance_shutdown(&mut self) -> Outcome {
-        if self.cx.node.role != Role::Stopping {
-            return Ok(());
-        }
+        if self.cx.node.role == Role::Stopping { self.shut_down() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn shut_down(&mut self) -> Outcome {
         let Processes { backends, recovery, writer, .. } = &self.processes;
         let shared = &self.cx.node.shared;
         let syncing = shared.in_recovery && (writer.is_syncing() || recovery.has_selected);

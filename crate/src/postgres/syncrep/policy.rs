@@ -28,33 +28,66 @@ pub trait Sender {
     }
 }
 
-/// The walsenders whose standbys are synchronous now. Mirrors SyncRepGetCandidateStandbys.
-pub fn kept<'a, S: Sender>(names: &StandbyNames, senders: &'a [S]) -> Vec<&'a S> {
-    let mut kept: Vec<&S> = Vec::new();
-    for sender in senders.iter().filter(|sender| sender.is_candidate()) {
-        // `senders` is in the order of places, so a tie goes to the lower one.
-        kept.insert(kept.partition_point(|other| other.priority() <= sender.priority()), sender);
-    }
-    if names.method == Method::Priority {
-        kept.truncate(names.num_sync as usize);
-    }
-    kept
+/// Which walsenders' standbys are synchronous now. Mirrors SyncRepGetCandidateStandbys.
+#[derive(Clone, Copy)]
+pub struct Kept {
+    /// Under FIRST, the rank of the last that is needed. Any candidate that ranks later is a spare.
+    last: Option<Rank>,
 }
 
-/// The position that `num_sync` of the `kept` have reported: under FIRST that is the oldest of
-/// them, and under ANY the Nth latest. Mirrors SyncRepGetSyncRecPtr.
-pub fn confirmed<S: Sender>(names: &StandbyNames, kept: &[&S], mode: Mode) -> Option<Lsn> {
-    let positions = || kept.iter().map(|sender| sender.reported(mode));
-    // With too few standbys nobody is released: the server never falls back to async.
-    let enough = |lsn: &Lsn| positions().filter(|p| p >= lsn).count() >= names.num_sync as usize;
-    positions().filter(enough).max()
+/// Priority, and then place.
+type Rank = (u32, usize);
+
+fn rank(sender: &impl Sender) -> Rank {
+    (sender.priority(), sender.place())
+}
+
+impl Kept {
+    pub fn among<S: Sender>(names: &StandbyNames, senders: &[S]) -> Self {
+        let mut last = None;
+        if names.method == Method::Priority {
+            let ranks = senders.iter().filter(|sender| sender.is_candidate()).map(rank);
+            for _ in 0..senders.len().min(names.num_sync as usize) {
+                last = ranks.clone().filter(|rank| Some(*rank) > last).min().or(last);
+            }
+        }
+        Self { last }
+    }
+
+    pub fn has(self, sender: &impl Sender) -> bool {
+        sender.is_candidate() && self.last.is_none_or(|last| rank(sender) <= last)
+    }
+
+    pub fn count<S: Sender>(self, senders: &[S]) -> usize {
+        senders.iter().filter(|sender| self.has(*sender)).count()
+    }
+
+    /// The position that `needed` of them have reported, if that is past `cursor`. Under FIRST it
+    /// is the oldest of theirs, and under ANY the Nth latest. Mirrors SyncRepGetSyncRecPtr.
+    pub fn confirmed<S: Sender>(
+        self,
+        senders: &[S],
+        needed: u32,
+        mode: Mode,
+        cursor: Lsn,
+    ) -> Option<Lsn> {
+        let mut best = cursor;
+        for lsn in senders.iter().map(|sender| sender.reported(mode)) {
+            let have = senders.iter().filter(|s| s.reported(mode) >= lsn && self.has(*s));
+            // With too few standbys nobody is released: the server never falls back to async.
+            if lsn > best && have.count() >= needed as usize {
+                best = lsn;
+            }
+        }
+        (best > cursor).then_some(best)
+    }
 }
 
 /// The `sync_state` column of `pg_stat_replication`.
 pub fn sync_state<S: Sender>(names: Option<&StandbyNames>, all: &[S], one: &S) -> &'static str {
     match names {
         Some(names) if one.shown_priority() > 0 => {
-            match (kept(names, all).iter().any(|kept| kept.place() == one.place()), names.method) {
+            match (Kept::among(names, all).has(one), names.method) {
                 (false, _) => "potential",
                 (true, Method::Priority) => "sync",
                 (true, Method::Quorum) => "quorum",

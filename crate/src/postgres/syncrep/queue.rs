@@ -70,11 +70,8 @@ impl Queue {
         self.waiters.remove(self.waiters.partition_point(|waiter| waiter.0 < lsn));
     }
 
-    /// Returns whether the cursor moved.
-    pub fn raise(&mut self, lsn: Lsn) -> bool {
-        let moved = lsn > self.released;
+    pub fn raise(&mut self, lsn: Lsn) {
         self.released = self.released.max(lsn);
-        moved
     }
 
     /// Unlinks the head if it ends at or before `lsn`.

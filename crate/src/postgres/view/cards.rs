@@ -6,7 +6,7 @@ use crate::postgres::cluster::Cluster;
 use crate::postgres::server::{ReceiverState, SenderState, Server};
 use crate::postgres::settings::Number;
 use crate::postgres::syncrep::Mode;
-use crate::postgres::syncrep::policy::kept;
+use crate::postgres::syncrep::policy::Kept;
 use crate::postgres::wal::{Commit, Index};
 use crate::scenario::{Bytes, display_bytes};
 use crate::view::{
@@ -85,7 +85,8 @@ impl Cluster {
             syncing,
             queues: modes.map(|mode| self.queue_view(server, mode)).collect(),
             needed: names.map_or(0, |names| names.num_sync),
-            present: names.map_or(0, |names| kept(names, server.senders()).len()),
+            present: names
+                .map_or(0, |names| Kept::among(names, server.senders()).count(server.senders())),
             defined: is_parked.then_some(server.syncrep().defined),
         }
     }

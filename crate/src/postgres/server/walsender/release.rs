@@ -4,7 +4,7 @@ use super::state::{SenderState, WalSender};
 use crate::postgres::facts;
 use crate::postgres::server::context::Context;
 use crate::postgres::server::procs::Procs;
-use crate::postgres::syncrep::policy::{self, Sender};
+use crate::postgres::syncrep::policy::{Kept, Sender};
 use crate::postgres::syncrep::{Method, Mode, Queue, StandbyNames};
 use crate::postgres::wal::Lsn;
 use crate::view::{Candidate, QueueWalk, Release};
@@ -20,14 +20,13 @@ pub fn on_reply(cx: &mut Context, senders: &mut [WalSender], at: usize, procs: &
     let before = is_noted.then(|| procs.syncrep.queues.clone());
     release_waiters(cx, &names, senders, at, procs);
     if let Some(before) = before {
-        let kept = policy::kept(&names, senders);
-        let is_kept = |sender: &WalSender| kept.iter().any(|kept| kept.place == sender.place);
-        let walk = |mode| queue_walk(mode, senders, is_kept, &before[mode], procs);
+        let kept = Kept::among(&names, senders);
+        let walk = |mode| queue_walk(mode, senders, kept, &before[mode], procs);
         cx.clients.workings.releases.push(Release {
             time: cx.now() as f64,
             quorum: names.method == Method::Quorum,
             needed: names.num_sync,
-            senders: senders.iter().map(|sender| candidate(sender, is_kept(sender))).collect(),
+            senders: senders.iter().map(|sender| candidate(sender, kept.has(sender))).collect(),
             replier: at,
             queues: Mode::ALL.map(walk).into(),
         });
@@ -42,9 +41,8 @@ fn release_waiters(
     at: usize,
     procs: &mut Procs,
 ) {
-    let kept = policy::kept(names, senders);
-    let is_kept = kept.iter().any(|sender| sender.place == senders[at].place);
-    let confirmed = Mode::ALL.map(|mode| policy::confirmed(names, &kept, mode));
+    let kept = Kept::among(names, senders);
+    let is_kept = kept.has(&senders[at]);
     let announce = std::mem::replace(&mut senders[at].announce_next_takeover, !is_kept);
     if !is_kept {
         return;
@@ -63,8 +61,12 @@ fn release_waiters(
         cx.emit(facts::TAKEOVER.at(cx.id).peer(standby).text(line).shown());
     }
     let reply = cx.sim.trace.cause();
-    for (mode, lsn) in Mode::ALL.into_iter().zip(confirmed) {
-        let Some(lsn) = lsn.filter(|lsn| procs.syncrep.queues[mode].raise(*lsn)) else { continue };
+    for mode in Mode::ALL {
+        let queue = &mut procs.syncrep.queues[mode];
+        let Some(lsn) = kept.confirmed(senders, names.num_sync, mode, queue.released()) else {
+            continue;
+        };
+        queue.raise(lsn);
         debug_assert!(is_confirmed(names, senders, mode, lsn), "released ahead of the policy");
         cx.sim.trace.resume(reply);
         cx.emit(facts::CURSOR.at(cx.id).peer(standby).position(lsn).word(mode.word()));
@@ -99,14 +101,14 @@ fn candidate(sender: &WalSender, is_kept: bool) -> Candidate {
 fn queue_walk(
     mode: Mode,
     senders: &[WalSender],
-    is_kept: impl Fn(&WalSender) -> bool,
+    kept: Kept,
     before: &Queue,
     procs: &Procs,
 ) -> QueueWalk {
     let after = &procs.syncrep.queues[mode];
     let reported = |at: usize| senders[at].reported[mode];
     let mut column = Vec::new();
-    for at in (0..senders.len()).filter(|at| is_kept(&senders[*at])) {
+    for at in (0..senders.len()).filter(|at| kept.has(&senders[*at])) {
         column.insert(column.partition_point(|other| reported(*other) >= reported(at)), at);
     }
     let woken = before.waiters.len() - after.waiters.len();

@@ -40,6 +40,11 @@ fn incidents_from_the_field() {
 }
 
 #[test]
+fn incidents_that_the_model_once_told_differently() {
+    assert!(run_folder("differences") >= 5);
+}
+
+#[test]
 fn differences_that_random_scenarios_found() {
     assert!(run_folder("found") > 0);
 }

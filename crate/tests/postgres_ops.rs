@@ -9,7 +9,7 @@ use walscope_core::scenario::{Statement, parse};
 const STATEMENTS: &str = "\
 primary pg1
 standby pg2
-standby '노드' from pg2 slot s1 name 'it''s me'
+standby '노드' from pg2 slot s1 name 'it''s me' with settings
 client alice on pg1
 set all wal_keep_size = 64MB
 set pg1 synchronous_standby_names = 'ANY 1 (pg2, \"x\")'
@@ -46,6 +46,8 @@ resume pg2
 follow pg1 pg2
 rewind pg1 from pg2
 rebuild pg1 from pg2
+rewind pg1 from pg2 with settings
+rebuild pg1 from pg2 with settings
 checkpoint pg1
 slot pg1 create drop
 slot pg1 drop create

@@ -119,7 +119,7 @@ impl Cluster {
     pub(super) fn check_takes_connections(&self, id: NodeId) -> Result<(), String> {
         match self.node(id) {
             node if node.takes_connections() => Ok(()),
-            node => Err(format!("{} is {}", self.name(id), node.role.word())),
+            node => Err(format!("{} is {}", self.name(id), node.role_word())),
         }
     }
 

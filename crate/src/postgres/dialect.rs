@@ -1,6 +1,6 @@
 //! The statements and properties of the `postgres` model.
 
-use crate::scenario::Kind::{Duration, Lsn, Number, Text, Word};
+use crate::scenario::Kind::{Duration, Lsn, Number, Setting, Text, Word};
 use crate::scenario::{Clock, Dialect, Party, Property, Verb};
 
 pub static DIALECT: Dialect = Dialect {
@@ -12,6 +12,7 @@ pub static DIALECT: Dialect = Dialect {
         "synchronous_commit",
         "synchronous_standby_names",
         "max_wal_senders",
+        "max_replication_slots",
         "wal_sender_timeout",
         "wal_receiver_timeout",
         "wal_receiver_status_interval",
@@ -76,12 +77,14 @@ const VERBS: &[Verb] = &[
     Verb::new("stall", "stall NODE").offers(&["stall $node"]),
     Verb::new("unstall", "unstall NODE").offers(&["unstall $node"]),
     Verb::new("follow", "follow NODE UPSTREAM").offers(&["follow $node $other"]),
-    Verb::new("rewind", "rewind NODE from SOURCE").offers(&["rewind $node from $other"]),
-    Verb::new("rebuild", "rebuild NODE from SOURCE").offers(&["rebuild $node from $other"]),
-    Verb::new("standby", "standby NAME [from UPSTREAM] [slot SLOT] [name TEXT]")
+    Verb::new("rewind", "rewind NODE from SOURCE [with settings]")
+        .offers(&["rewind $node from $other with settings"]),
+    Verb::new("rebuild", "rebuild NODE from SOURCE [with settings]")
+        .offers(&["rebuild $node from $other with settings"]),
+    Verb::new("standby", "standby NAME [from UPSTREAM] [slot SLOT] [name TEXT] [with settings]")
         .setup()
         .declares(Party::Node)
-        .offers(&["standby $new from $node"]),
+        .offers(&["standby $new from $node with settings"]),
     Verb::new("client", "client NAME on NODE")
         .setup()
         .declares(Party::Client)
@@ -122,6 +125,7 @@ const PROPERTIES: &[Property] = &[
     Property::node("wal_status SLOT", Word),
     Property::node("wal_size", Number),
     Property::node("log", Text),
+    Property::node("setting SETTING", Setting),
     Property::node("released MODE", Lsn),
     Property::node("sync_standbys_status", Word),
     Property::node("lsn KIND", Lsn),

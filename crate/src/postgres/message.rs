@@ -25,9 +25,10 @@ pub enum Message {
     CopyDone,
 
     // From a walsender.
-    /// The upstream's timeline, and the history files that can be fetched from it.
+    /// The upstream's timeline and flush position, and the history files that can be fetched from it.
     Identity {
         timeline: Timeline,
+        flushed: Lsn,
         histories: Vec<Rc<History>>,
     },
     Started,

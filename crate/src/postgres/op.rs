@@ -17,54 +17,168 @@ pub type Name = Rc<str>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Op {
     // The cluster and its settings.
-    Primary { name: Name },
-    Standby { name: Name, from: Option<Name>, slot: Option<Rc<str>>, alias: Option<Rc<str>> },
-    Client { name: Name, node: Name },
-    Set { scope: Scope, setting: Rc<str>, value: Rc<str> },
+    Primary {
+        name: Name,
+    },
+    Standby {
+        name: Name,
+        from: Option<Name>,
+        slot: Option<Rc<str>>,
+        alias: Option<Rc<str>>,
+        with_settings: bool,
+    },
+    Client {
+        name: Name,
+        node: Name,
+    },
+    Set {
+        scope: Scope,
+        setting: Rc<str>,
+        value: Rc<str>,
+    },
 
     // What a client does, and what is done to its session.
-    Write { client: Name, key: Bytes, value: Bytes },
-    Read { client: Name, key: Bytes },
-    Prepare { client: Name, key: Bytes, value: Bytes },
-    Commit { client: Name, key: Bytes },
-    Rollback { client: Name, key: Bytes },
-    Cancel { client: Name },
-    Terminate { client: Name },
-    HoldClient { client: Name, at: HoldPoint },
-    ReleaseClient { client: Name },
+    Write {
+        client: Name,
+        key: Bytes,
+        value: Bytes,
+    },
+    Read {
+        client: Name,
+        key: Bytes,
+    },
+    Prepare {
+        client: Name,
+        key: Bytes,
+        value: Bytes,
+    },
+    Commit {
+        client: Name,
+        key: Bytes,
+    },
+    Rollback {
+        client: Name,
+        key: Bytes,
+    },
+    Cancel {
+        client: Name,
+    },
+    Terminate {
+        client: Name,
+    },
+    HoldClient {
+        client: Name,
+        at: HoldPoint,
+    },
+    ReleaseClient {
+        client: Name,
+    },
 
     // Hardware and its faults.
-    Link { a: Name, b: Name, latency: Option<Time>, jitter: Option<Time>, bandwidth: Option<u64> },
-    Disk { node: Name, fsync: Option<Time>, replay: Option<u64>, capacity: Option<u64> },
-    Cut { a: Name, b: Name },
-    Heal { a: Name, b: Name },
-    Isolate { node: Name },
-    HealNode { node: Name },
-    Stall { node: Name },
-    Unstall { node: Name },
-    Powerloss { node: Name },
+    Link {
+        a: Name,
+        b: Name,
+        latency: Option<Time>,
+        jitter: Option<Time>,
+        bandwidth: Option<u64>,
+    },
+    Disk {
+        node: Name,
+        fsync: Option<Time>,
+        replay: Option<u64>,
+        capacity: Option<u64>,
+    },
+    Cut {
+        a: Name,
+        b: Name,
+    },
+    Heal {
+        a: Name,
+        b: Name,
+    },
+    Isolate {
+        node: Name,
+    },
+    HealNode {
+        node: Name,
+    },
+    Stall {
+        node: Name,
+    },
+    Unstall {
+        node: Name,
+    },
+    Powerloss {
+        node: Name,
+    },
 
     // What an operator does to a server.
-    Start { node: Name },
-    Stop { node: Name },
-    Crash { node: Name },
-    Kill { node: Name },
-    Promote { node: Name },
-    Pause { node: Name },
-    Resume { node: Name },
-    Follow { node: Name, upstream: Name },
-    Rewind { node: Name, source: Name },
-    Rebuild { node: Name, source: Name },
-    Checkpoint { node: Name },
-    CreateSlot { node: Name, slot: Rc<str> },
-    DropSlot { node: Name, slot: Rc<str> },
-    HoldCheckpointer { node: Name },
-    ReleaseCheckpointer { node: Name },
+    Start {
+        node: Name,
+    },
+    Stop {
+        node: Name,
+    },
+    Crash {
+        node: Name,
+    },
+    Kill {
+        node: Name,
+    },
+    Promote {
+        node: Name,
+    },
+    Pause {
+        node: Name,
+    },
+    Resume {
+        node: Name,
+    },
+    Follow {
+        node: Name,
+        upstream: Name,
+    },
+    Rewind {
+        node: Name,
+        source: Name,
+        with_settings: bool,
+    },
+    Rebuild {
+        node: Name,
+        source: Name,
+        with_settings: bool,
+    },
+    Checkpoint {
+        node: Name,
+    },
+    CreateSlot {
+        node: Name,
+        slot: Rc<str>,
+    },
+    DropSlot {
+        node: Name,
+        slot: Rc<str>,
+    },
+    HoldCheckpointer {
+        node: Name,
+    },
+    ReleaseCheckpointer {
+        node: Name,
+    },
 
     // Work that no named client does.
-    Load { node: Name, clients: u64, rate: Option<u64> },
-    LoadOff { node: Name },
-    Fill { node: Name, size: u64 },
+    Load {
+        node: Name,
+        clients: u64,
+        rate: Option<u64>,
+    },
+    LoadOff {
+        node: Name,
+    },
+    Fill {
+        node: Name,
+        size: u64,
+    },
 }
 
 /// Whose setting a `set` changes.
@@ -103,6 +217,7 @@ impl Op {
         let client = || text("CLIENT");
         let key = || command.bytes("KEY").clone();
         let value = || command.bytes("VALUE").clone();
+        let with_settings = || command.has("with");
         let set = |scope| Self::Set {
             scope,
             setting: text("SETTING"),
@@ -115,6 +230,7 @@ impl Op {
                 from: optional("from"),
                 slot: optional("slot"),
                 alias: optional("name"),
+                with_settings: with_settings(),
             },
             "client" => Self::Client { name: text("NAME"), node: node() },
             "set_all" => set(Scope::All),
@@ -160,8 +276,16 @@ impl Op {
             "pause" => Self::Pause { node: node() },
             "resume" => Self::Resume { node: node() },
             "follow" => Self::Follow { node: node(), upstream: text("UPSTREAM") },
-            "rewind" => Self::Rewind { node: node(), source: text("SOURCE") },
-            "rebuild" => Self::Rebuild { node: node(), source: text("SOURCE") },
+            "rewind" => Self::Rewind {
+                node: node(),
+                source: text("SOURCE"),
+                with_settings: with_settings(),
+            },
+            "rebuild" => Self::Rebuild {
+                node: node(),
+                source: text("SOURCE"),
+                with_settings: with_settings(),
+            },
             "checkpoint" => Self::Checkpoint { node: node() },
             "slot" if command.has("drop") => Self::DropSlot { node: node(), slot: text("SLOT") },
             "slot" => Self::CreateSlot { node: node(), slot: text("SLOT") },
@@ -183,11 +307,12 @@ impl Op {
         let between = |verb, a, b| Draft::new(verb).text("A", a).text("B", b);
         let draft = match self {
             Self::Primary { name } => Draft::new("primary").text("NAME", name),
-            Self::Standby { name, from, slot, alias } => Draft::new("standby")
+            Self::Standby { name, from, slot, alias, with_settings } => Draft::new("standby")
                 .text("NAME", name)
                 .text("from", from)
                 .text("slot", slot)
-                .text("name", alias),
+                .text("name", alias)
+                .flag("with", *with_settings),
             Self::Client { name, node } => on_node("client", node).text("NAME", name),
             Self::Set { scope, setting, value } => match scope {
                 Scope::All => Draft::new("set_all"),
@@ -232,8 +357,12 @@ impl Op {
             Self::Pause { node } => on_node("pause", node),
             Self::Resume { node } => on_node("resume", node),
             Self::Follow { node, upstream } => on_node("follow", node).text("UPSTREAM", upstream),
-            Self::Rewind { node, source } => on_node("rewind", node).text("SOURCE", source),
-            Self::Rebuild { node, source } => on_node("rebuild", node).text("SOURCE", source),
+            Self::Rewind { node, source, with_settings } => {
+                on_node("rewind", node).text("SOURCE", source).flag("with", *with_settings)
+            }
+            Self::Rebuild { node, source, with_settings } => {
+                on_node("rebuild", node).text("SOURCE", source).flag("with", *with_settings)
+            }
             Self::Checkpoint { node } => on_node("checkpoint", node),
             Self::CreateSlot { node, slot } => {
                 on_node("slot", node).keyword("create").text("SLOT", slot)
@@ -346,6 +475,10 @@ impl Draft {
     }
 
     fn keyword(self, keyword: &'static str) -> Self {
-        self.with(keyword, Some(ArgValue::Keyword))
+        self.flag(keyword, true)
+    }
+
+    fn flag(self, keyword: &'static str, is_set: bool) -> Self {
+        self.with(keyword, is_set.then_some(ArgValue::Keyword))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::cluster::Cluster;
 use super::server::{Server, Stage, WalSender};
+use super::settings::Settings;
 use super::syncrep::Mode;
 use super::syncrep::policy::Sender;
 use super::wal::Lsn;
@@ -55,7 +56,7 @@ impl Cluster {
         let stream =
             server.receiver().filter(|receiver| receiver.status(&self.world) == "streaming");
         Ok(match query.property.name() {
-            "role" => node.role.word().into(),
+            "role" => node.role_word().into(),
             "value" if !node.takes_connections() => Value::None,
             "value" => server.visible(&self.wal, query.key()).map(|row| row.value.clone()).into(),
             "timeline" if node.role == Role::Primary => {
@@ -68,6 +69,11 @@ impl Cluster {
             "wal_status" if !node.takes_connections() => Value::None,
             "wal_status" => node.slots.get(word).map(|slot| node.wal_status(slot)).into(),
             "wal_size" => node.wal_size().into(),
+            "setting" => {
+                Settings::check_name(word)?;
+                let shown = node.takes_connections().then(|| node.settings_in_force().show(word));
+                shown.as_deref().into()
+            }
             "log" => node.log.text().as_str().into(),
             "released" => {
                 let mode = Mode::ALL.into_iter().find(|mode| mode.word() == word);

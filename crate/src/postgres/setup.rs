@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::cluster::Cluster;
 use super::op::{Name, Objection, Part};
-use super::server::{Control, Node, Server, clean_application_name};
+use super::server::{Control, Node, Server, Slot, clean_application_name};
 use super::settings::Number;
 use super::wal::{Content, Index, Lsn, Record, WalFiles, bytes};
 use super::{facts, tools};
@@ -12,15 +12,14 @@ use crate::kernel::NodeId;
 use crate::view::Role;
 
 impl Cluster {
-    fn add_node(&mut self, name: &Name, files: WalFiles, control: Control) -> &mut Node {
-        let id = self.world.hosts.add(name.clone());
+    fn add_node(&mut self, name: &Name, files: WalFiles, control: Control) {
+        self.world.hosts.add(name.clone());
         self.servers.push(Server::new(Node::new(
             name,
             self.common_settings.clone(),
             files,
             control,
         )));
-        &mut self.servers[id].node
     }
 
     pub(super) fn declare_primary(&mut self, name: &Name) -> Result<(), String> {
@@ -42,6 +41,7 @@ impl Cluster {
         from: Option<&Name>,
         slot: Option<&Rc<str>>,
         alias: Option<&str>,
+        with_settings: bool,
     ) -> Result<(), Objection> {
         if self.servers.is_empty() {
             return Err("a standby needs a primary: write \"primary pg1\" first".into());
@@ -50,17 +50,21 @@ impl Cluster {
             return Err(Part::NewName.fault(format!("{name} already exists")));
         }
         let upstream: NodeId = from.map_or(Ok(0), |from| self.node_id(from))?;
-        if !self.in_setup() {
-            tools::check_backup_source(self, upstream)?;
-        }
         // A slot made for it beforehand will do, if nobody uses it.
         let new_slot = slot.filter(|slot| !self.postmaster(upstream).is_slot_usable(slot));
-        new_slot.map_or(Ok(()), |slot| self.node(upstream).slots.check_can_be_made(slot))?;
+        if !self.in_setup() {
+            tools::check_backup_source(self, upstream, usize::from(new_slot.is_some()))?;
+        }
+        new_slot.map_or(Ok(()), |slot| self.node(upstream).check_slot_can_be_made(slot))?;
         let id = self.servers.len();
         self.sim.emit(facts::BACKUP.at(id).peer(upstream).word("new").shown());
         let (files, control) = tools::base_backup(self, upstream);
         new_slot.map_or(Ok(()), |slot| self.postmaster(upstream).create_slot(slot))?;
-        let node = self.add_node(name, files, control);
+        self.add_node(name, files, control);
+        if with_settings {
+            tools::copy_settings(self, id, upstream);
+        }
+        let node = &mut self.servers[id].node;
         node.upstream = Some(upstream);
         if let Some(slot) = slot {
             node.settings.primary_slot_name = Some(slot.clone());
@@ -90,7 +94,7 @@ impl Cluster {
             node.control.min_recovery = checkpoint.end;
             node.control.checkpoint = checkpoint;
             for slot in &mut node.slots.list {
-                slot.restart_lsn = Some(checkpoint.redo());
+                *slot = Slot::new(slot.name.clone(), checkpoint.redo());
             }
         }
         for id in self.node_ids() {

@@ -34,8 +34,14 @@ impl Cluster {
     fn carry_out(&mut self, op: &Op) -> Done {
         match op {
             Op::Primary { name } => self.declare_primary(name)?,
-            Op::Standby { name, from, slot, alias } => {
-                self.declare_standby(name, from.as_ref(), slot.as_ref(), alias.as_deref())?;
+            Op::Standby { name, from, slot, alias, with_settings } => {
+                self.declare_standby(
+                    name,
+                    from.as_ref(),
+                    slot.as_ref(),
+                    alias.as_deref(),
+                    *with_settings,
+                )?;
             }
             Op::Client { name, node } => self.place_client(name, self.node_id(node)?),
             Op::Set { scope, setting, value } => match scope {
@@ -85,17 +91,17 @@ impl Cluster {
             Op::Stop { node } => self.running(node)?.stop(),
             Op::Crash { node } => self.running(node)?.crash(),
             Op::Kill { node } => self.running(node)?.kill(),
-            Op::Promote { node } => self.connect(node)?.promote()?,
+            Op::Promote { node } => self.promote(node)?,
             Op::Pause { node } => self.connect(node)?.set_replay_paused(true)?,
             Op::Resume { node } => self.connect(node)?.set_replay_paused(false)?,
             Op::Follow { node, upstream } => {
                 self.follow(self.node_id(node)?, self.node_id(upstream)?)?
             }
-            Op::Rewind { node, source } => {
-                tools::rewind(self, self.node_id(node)?, self.node_id(source)?)?
+            Op::Rewind { node, source, with_settings } => {
+                tools::rewind(self, self.node_id(node)?, self.node_id(source)?, *with_settings)?
             }
-            Op::Rebuild { node, source } => {
-                tools::rebuild(self, self.node_id(node)?, self.node_id(source)?)?
+            Op::Rebuild { node, source, with_settings } => {
+                tools::rebuild(self, self.node_id(node)?, self.node_id(source)?, *with_settings)?
             }
             Op::Checkpoint { node } => self.connect(node)?.checkpoint()?,
             Op::CreateSlot { node, slot } => self.connect(node)?.create_slot(slot)?,
@@ -161,8 +167,8 @@ impl Cluster {
 
 fn changed(settings: &Settings, name: &str, value: &str) -> Result<Settings, Objection> {
     let mut settings = settings.clone();
-    let part = if Settings::has(name) { Part::Value } else { Part::Setting };
-    settings.set(name, value).map_err(|error| part.fault(error))?;
+    Settings::check_name(name).map_err(|error| Part::Setting.fault(error))?;
+    settings.set(name, value).map_err(|error| Part::Value.fault(error))?;
     Ok(settings)
 }
 
@@ -330,6 +336,14 @@ impl Cluster {
         self.world.power_on(&mut self.sim, id);
         self.postmaster(id).start();
         Ok(())
+    }
+
+    /// It is a signal, so it also reaches a standby that takes no connection yet.
+    fn promote(&mut self, name: &str) -> Result<(), String> {
+        match self.node_id(name)? {
+            id if self.node(id).is_live() => self.postmaster(id).promote(),
+            id => self.check_takes_connections(id),
+        }
     }
 
     fn follow(&mut self, id: NodeId, upstream: NodeId) -> Result<(), String> {

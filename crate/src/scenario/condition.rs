@@ -166,7 +166,7 @@ impl Condition {
             lexer.here().error("expected one of =, !=, <, <=, >, >=, contains, lacks")
         })?;
         let kind = query.property.kind;
-        let numeric = matches!(kind, Kind::Number | Kind::Duration);
+        let numeric = matches!(kind, Kind::Number | Kind::Duration | Kind::Setting);
         let word = if numeric { lexer.quantity("a value")? } else { lexer.word("a value")? };
         let expected = if word.is("none") {
             Expected::None
@@ -202,9 +202,15 @@ impl Condition {
             }
             Expected::Literal(text, number) => (text, *number),
         };
-        let order = || Some(number_of(actual)?.cmp(&number?));
+        let order = || match actual {
+            Value::Bytes(shown) if kind == Kind::Setting => compare_settings(shown, text),
+            _ => Some(number_of(actual)?.cmp(&number?)),
+        };
         let equal = || match actual {
             Value::Bytes(bytes) if kind == Kind::Word => bytes.eq_ignore_ascii_case(text),
+            Value::Bytes(bytes) if kind == Kind::Setting => {
+                bytes.eq_ignore_ascii_case(text) || order() == Some(Ordering::Equal)
+            }
             Value::Bytes(bytes) => bytes == text,
             _ => order() == Some(Ordering::Equal),
         };
@@ -262,8 +268,24 @@ fn read_number(text: &str, kind: Kind) -> Option<i128> {
             let half = |digits| u32::from_str_radix(digits, 16).ok().map(i128::from);
             Some(half(high)? << 32 | half(low)?)
         }
+        Kind::Setting => read_quantity(text.as_bytes()).map(|(_, amount)| amount),
         _ => text.parse().ok().or_else(|| parse_size(text).ok().map(i128::from)),
     }
+}
+
+/// A setting's value as a number, a duration or a size. A bare number has no kind.
+fn read_quantity(text: &[u8]) -> Option<(Option<Kind>, i128)> {
+    let text = std::str::from_utf8(text).ok()?;
+    let read = |kind| Some((Some(kind), read_number(text, kind)?));
+    let bare = text.parse().ok().map(|number| (None, number));
+    bare.or_else(|| read(Kind::Duration)).or_else(|| read(Kind::Number))
+}
+
+/// Sizes compare with sizes and durations with durations. 0 and -1 need no unit.
+fn compare_settings(actual: &[u8], expected: &[u8]) -> Option<Ordering> {
+    let (our_kind, ours) = read_quantity(actual)?;
+    let (their_kind, theirs) = read_quantity(expected)?;
+    (our_kind == their_kind || ours <= 0 || theirs <= 0).then(|| ours.cmp(&theirs))
 }
 
 fn number_of(value: &Value) -> Option<i128> {

@@ -132,6 +132,8 @@ pub enum Kind {
     Number,
     Duration,
     Lsn,
+    /// A text as `SHOW` prints it, which may be a number, a size or a duration.
+    Setting,
 }
 
 pub struct Property {

@@ -3,7 +3,7 @@
 //! | in a usage | takes |
 //! | --- | --- |
 //! | `on`, `create\|drop` | that keyword, or one of them |
-//! | `[...]` | an optional part that starts with a keyword; those of a verb go in any order |
+//! | `[...]` | an optional part that starts with a keyword, and may end with a second; those of a verb go in any order |
 //! | `NAME` | a name that the verb declares |
 //! | `NODE`, `A`, `B`, `UPSTREAM`, `SOURCE`, `STANDBY`; `CLIENT` | a declared node; a declared client |
 //! | `KEY`, `VALUE` | bytes |
@@ -95,10 +95,7 @@ pub fn read_command(
             // Optional, as in postgresql.conf.
             lexer.symbol("=");
         } else if part.starts_with(char::is_lowercase) {
-            args.push(read_keyword(part, lexer).ok_or_else(|| {
-                let choices = part.replace('|', "\" or \"");
-                lexer.here().error(format!("expected \"{choices}\", as in: {}", verb.usage))
-            })?);
+            args.push(expect_keyword(part, verb.usage, lexer)?);
         } else if previous == "=" {
             args.push(read_setting_value(lexer)?);
         } else {
@@ -117,6 +114,9 @@ pub fn read_command(
         optional.remove(index);
         args.push(match placeholder {
             "" => keyword,
+            _ if placeholder.starts_with(char::is_lowercase) => {
+                expect_keyword(placeholder, verb.usage, lexer).and(Ok(keyword))?
+            }
             _ => Arg {
                 label: keyword.label,
                 ..read_placeholder(placeholder, verb.usage, lexer, names)?
@@ -140,6 +140,17 @@ pub fn expect_end(lexer: &Lexer, usage: &str) -> Result<(), Diagnostic> {
 fn read_keyword(choices: &'static str, lexer: &mut Lexer) -> Option<Arg> {
     let label = choices.split('|').find(|keyword| lexer.keyword(keyword))?;
     Some(Arg { label, value: ArgValue::Keyword, span: lexer.last })
+}
+
+fn expect_keyword(
+    choices: &'static str,
+    usage: &str,
+    lexer: &mut Lexer,
+) -> Result<Arg, Diagnostic> {
+    read_keyword(choices, lexer).ok_or_else(|| {
+        let choices = choices.replace('|', "\" or \"");
+        lexer.here().error(format!("expected \"{choices}\", as in: {usage}"))
+    })
 }
 
 fn read_setting_value(lexer: &mut Lexer) -> Result<Arg, Diagnostic> {

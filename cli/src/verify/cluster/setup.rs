@@ -35,7 +35,7 @@ impl<'a> Cluster<'a> {
         for op in setup {
             match op {
                 Op::Primary { name } => drop(cluster.declare_node(name)?),
-                Op::Standby { name, from, slot, alias } => {
+                Op::Standby { name, from, slot, alias, .. } => {
                     let upstream = cluster.upstream_named(from)?;
                     cluster.declare_standby(name, upstream, slot.as_deref(), alias.as_deref())?;
                     slots.extend(slot.as_ref().map(|slot| (upstream, slot, true)));

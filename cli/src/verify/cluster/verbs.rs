@@ -30,7 +30,7 @@ impl<'a> Cluster<'a> {
             Op::Primary { .. } => {
                 Err(Trouble::Declined("a cluster has one declared primary".into()))
             }
-            Op::Standby { name, from, slot, alias } => self.add_standby(
+            Op::Standby { name, from, slot, alias, .. } => self.add_standby(
                 name,
                 self.upstream_named(from)?,
                 slot.as_deref(),
@@ -79,10 +79,10 @@ impl<'a> Cluster<'a> {
             Op::Follow { node, upstream } => {
                 self.follow(self.node_named(node)?, self.node_named(upstream)?)
             }
-            Op::Rewind { node, source } => {
+            Op::Rewind { node, source, .. } => {
                 self.rewind(self.node_named(node)?, self.node_named(source)?)
             }
-            Op::Rebuild { node, source } => {
+            Op::Rebuild { node, source, .. } => {
                 self.rebuild(self.node_named(node)?, self.node_named(source)?)
             }
             Op::Checkpoint { node } => self.server(node)?.work("CHECKPOINT"),

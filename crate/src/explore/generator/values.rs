@@ -169,7 +169,13 @@ impl Values {
         for (index, name) in nodes.iter().enumerate().skip(1) {
             let from = (index > 1 && self.random.one_in(4)).then(|| nodes[index - 1].clone());
             let slot = self.random.one_in(3).then(|| format!("s{}", index + 1).into());
-            ops.push(Op::Standby { name: name.clone(), from, slot, alias: None });
+            ops.push(Op::Standby {
+                name: name.clone(),
+                from,
+                slot,
+                alias: None,
+                with_settings: false,
+            });
         }
 
         let mut common = vec![("synchronous_commit", *self.random.pick(LEVELS))];

@@ -86,6 +86,7 @@ impl List<'_> {
                     from: Some(from),
                     slot: None,
                     alias: None,
+                    with_settings: false,
                 });
             }
             Kind::Client => {
@@ -165,11 +166,11 @@ impl List<'_> {
             ),
             Kind::Rewind => self.pairs(
                 |node, source| down(node) && primary(source),
-                |node, source| Op::Rewind { node, source },
+                |node, source| Op::Rewind { node, source, with_settings: false },
             ),
             Kind::Rebuild => self.pairs(
                 |node, source| down(node) && up(source),
-                |node, source| Op::Rebuild { node, source },
+                |node, source| Op::Rebuild { node, source, with_settings: false },
             ),
             Kind::Checkpoint => self.nodes(up, |node| Op::Checkpoint { node }),
             Kind::CreateSlot => self.nodes(up, |node| Op::CreateSlot { node, slot: "s2".into() }),

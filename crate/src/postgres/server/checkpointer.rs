@@ -3,7 +3,7 @@
 use super::context::{Context, Outcome};
 use super::procs::Procs;
 use super::slots::Slot;
-use super::walsender::{SenderState, WalSender, WalSenders};
+use super::walsender::{WalSender, WalSenders};
 use super::writer::{self, FlushWaiter, WalWriter};
 use crate::kernel::{MS, Time, Timer, transfer_time};
 use crate::postgres::event::Alarm;
@@ -108,7 +108,7 @@ impl Checkpointer {
             return writer.flush_for(cx, FlushWaiter::Checkpointer, record.end);
         }
         if !self.restartpoint(cx, senders, REQUESTED) {
-            cx.node.control.min_recovery = cx.node.control.replayed;
+            cx.node.control.advance_min_recovery();
         }
         Ok(())
     }
@@ -130,6 +130,7 @@ impl Checkpointer {
         self.began = cx.now();
         self.running = false;
         self.cancel_timers();
+        cx.node.slots.save(cx.sim.now(), self.redo);
         cx.log(&format!("checkpoint starting: {cause}"));
     }
 
@@ -207,7 +208,8 @@ impl Checkpointer {
         self.redo = record.redo();
         self.began = cx.now();
         cx.node.control.checkpoint = record;
-        cx.node.control.min_recovery = cx.node.control.replayed;
+        cx.node.control.advance_min_recovery();
+        cx.node.slots.save(cx.sim.now(), self.redo);
         self.due_timer.cancel();
         cx.log(&format!("restartpoint starting: {cause}"));
         self.remove_old_wal(cx, senders);
@@ -225,9 +227,7 @@ impl Checkpointer {
     pub fn remove_old_wal(&mut self, cx: &mut Context, senders: &mut WalSenders) {
         let now = cx.now();
         let redo = cx.node.control.checkpoint.redo().segment_start();
-        let keeps_up = |sender: &WalSender| {
-            sender.state == SenderState::Streaming && cx.is_flowing(sender.connection)
-        };
+        let keeps_up = |sender: &WalSender| sender.keeps_up(cx);
         let is_stuck = |slot: &Slot| {
             senders.slot_user(&slot.name).is_none_or(|at| !keeps_up(&senders.list[at]))
         };
@@ -247,6 +247,17 @@ impl Checkpointer {
             let newest_gone = cx.wal.timeline(cx.node.files.branch, cut).segment_file(cut.back(1));
             let fact = facts::REMOVED.at(cx.id).position(cut).text(newest_gone);
             cx.emit(fact.shown_if(!self.filling && !cx.node.shared.in_recovery));
+        }
+    }
+
+    /// So many `bytes` of WAL are about to appear at once.
+    pub fn expect_bulk(&mut self, cx: &mut Context, senders: &WalSenders, bytes: u64) {
+        self.allow_senders_time_for(cx.now(), bytes);
+        for sender in &senders.list {
+            let name = sender.slot.as_ref().filter(|_| sender.keeps_up(cx));
+            if let Some(slot) = name.and_then(|name| cx.node.slots.get_mut(name)) {
+                slot.in_step_until = self.bulk_until;
+            }
         }
     }
 

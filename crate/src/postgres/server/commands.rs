@@ -6,7 +6,7 @@ use super::checkpointer::{REQUESTED, update_sync_standbys_defined};
 use super::postmaster::Postmaster;
 use super::processes::Processes;
 use super::procs::Interrupt;
-use super::slots::Slot;
+use super::slots::{Slot, Slots};
 use super::writer;
 use crate::kernel::{ClientId, NodeId};
 use crate::postgres::facts;
@@ -68,7 +68,7 @@ impl Postmaster<'_> {
     /// Writes and flushes `size` bytes, with the checkpoints that would have run on the way.
     pub fn fill(&mut self, size: u64) {
         let end = self.cx.node.files.inserted + size.next_multiple_of(8);
-        self.processes.checkpointer.allow_senders_time_for(self.cx.now(), size);
+        self.processes.checkpointer.expect_bulk(&mut self.cx, &self.processes.senders, size);
         self.processes.checkpointer.filling = true;
         self.supervise(|this| {
             while this.cx.node.files.inserted < end {
@@ -162,15 +162,16 @@ impl Postmaster<'_> {
 
     pub fn create_slot(&mut self, name: &Rc<str>) -> Result<(), String> {
         let cx = &mut self.cx;
-        cx.node.slots.check_can_be_made(name)?;
+        cx.node.check_slot_can_be_made(name)?;
         let redo = cx.node.control.checkpoint.redo().max(self.processes.checkpointer.redo);
-        cx.node.slots.list.push(Slot { name: name.clone(), restart_lsn: Some(redo) });
+        cx.node.slots.list.push(Slot::new(name.clone(), redo));
         cx.emit(facts::SLOT.at(cx.id).word("create").text(name.clone()).shown());
         Ok(())
     }
 
     pub fn drop_slot(&mut self, name: &Rc<str>) -> Result<(), String> {
         let cx = &mut self.cx;
+        Slots::check_enabled(cx.node.most_slots())?;
         self.processes.senders.idle_slot(cx, name)?;
         cx.node.slots.list.retain(|slot| slot.name != *name);
         cx.emit(facts::SLOT.at(cx.id).word("drop").text(name.clone()).shown());
@@ -185,8 +186,11 @@ impl Postmaster<'_> {
 
 // Base backups, and the set-up.
 impl Postmaster<'_> {
-    pub fn check_can_serve_backup(&self) -> Result<(), String> {
-        self.processes.senders.free_place(&self.cx).map(drop)
+    /// `pg_basebackup` copies the data over one connection. Over a second it streams the WAL that
+    /// is written meanwhile, which a temporary slot holds back. That is beside any `new_slots`.
+    pub fn check_can_serve_backup(&self, new_slots: usize) -> Result<(), String> {
+        self.processes.senders.check_room_for(&self.cx, 2)?;
+        self.cx.node.slots.check_room_for(new_slots + 1, self.cx.node.most_slots())
     }
 
     /// On a primary: a new segment, a checkpoint, and a new segment again. With `drawn`, they get

@@ -36,7 +36,7 @@ impl Postmaster<'_> {
             Alarm::WalWriter => peers.writer.round(cx)?,
             Alarm::RunningXacts => peers.writer.log_running_xacts(cx),
             Alarm::Senders => peers.senders.check_timeouts(cx),
-            Alarm::Receiver if peers.stream.check_timeouts(cx, peers.writer) => self.replay()?,
+            Alarm::Receiver if peers.stream.check_timeouts(cx, peers.writer) => self.receive()?,
             Alarm::Receiver => {}
             Alarm::Replayed => recovery.replayed(cx, &mut peers)?,
             Alarm::ApplyDelay => self.replay()?,

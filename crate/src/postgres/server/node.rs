@@ -6,8 +6,8 @@ use super::load_stats::LoadStats;
 use super::log::ServerLog;
 use super::slots::{Slot, Slots};
 use crate::kernel::{NodeId, Time};
-use crate::postgres::settings::Settings;
-use crate::postgres::wal::{Lsn, Record, WalFiles};
+use crate::postgres::settings::{Fixed, Settings};
+use crate::postgres::wal::{BranchId, Lsn, Record, WalFiles};
 use crate::postgres::world::Disk;
 use crate::view::Role;
 
@@ -51,6 +51,9 @@ pub struct Control {
     pub checkpoint: Record,
     /// A standby that starts replays up to here before it takes reads.
     pub min_recovery: Lsn,
+    /// After a rewind: the source's position, while that lies beyond what the node has replayed.
+    /// Until then its data files are a mix of two histories, and it takes no connection.
+    pub consistent_at: Option<(BranchId, Lsn)>,
     /// Whether the last to run here was a primary, and whether it shut down.
     pub was_primary: bool,
     pub clean: bool,
@@ -66,8 +69,7 @@ pub struct Control {
 pub struct SharedMemory {
     pub in_recovery: bool,
     pub replay_paused: bool,
-    /// As it was at the start.
-    pub max_wal_senders: u64,
+    pub fixed: Fixed,
     /// WAL before this would be gone had bulk WAL taken its time; see `remove_old_wal`.
     pub as_good_as_removed: Lsn,
     /// Whether a fast shutdown has begun its checkpoint.
@@ -116,11 +118,17 @@ impl Control {
             replayed: Lsn::INVALID,
             checkpoint,
             min_recovery: Lsn::INVALID,
+            consistent_at: None,
             was_primary: true,
             clean: true,
             copied: false,
             standby_signal: false,
         }
+    }
+
+    /// All that it has replayed is in the data files.
+    pub fn advance_min_recovery(&mut self) {
+        self.min_recovery = self.min_recovery.max(self.replayed);
     }
 
     /// What a backup or a rewind leaves: a standby's, which recovers from `checkpoint` to `end`.
@@ -129,6 +137,7 @@ impl Control {
             replayed: end,
             checkpoint,
             min_recovery: end,
+            consistent_at: None,
             was_primary: false,
             clean: true,
             copied: true,
@@ -170,14 +179,36 @@ impl Node {
         self.role != Role::Down || self.starting
     }
 
-    pub fn takes_connections(&self) -> bool {
+    /// Whether it runs, and is not shutting down.
+    pub fn is_live(&self) -> bool {
         matches!(self.role, Role::Primary | Role::Standby)
+    }
+
+    /// Whether it is a standby that has yet to replay what it needs in order to open.
+    pub fn is_inconsistent(&self) -> bool {
+        self.role == Role::Standby && self.control.consistent_at.is_some()
+    }
+
+    pub fn takes_connections(&self) -> bool {
+        self.is_live() && !self.is_inconsistent()
+    }
+
+    pub fn role_word(&self) -> &'static str {
+        if self.is_inconsistent() { "starting" } else { self.role.word() }
+    }
+
+    pub fn settings_in_force(&self) -> Settings {
+        self.settings.in_force(self.shared.fixed)
     }
 
     /// What a postmaster that listens, but takes no connection, says to one.
     pub fn turns_away(&self) -> Option<&'static str> {
         match self.role {
             Role::Stopping => Some("the database system is shutting down"),
+            _ if self.is_inconsistent() => Some(
+                "the database system is not yet accepting connections\n\
+                 DETAIL:  Consistent recovery state has not been yet reached.",
+            ),
             _ => self.starting.then_some("the database system is starting up"),
         }
     }
@@ -212,8 +243,24 @@ impl Node {
         self.slots.keep_from(&self.settings, self.files.inserted, counts)
     }
 
+    /// What `pg_replication_slots` measures a slot against. Only a primary keeps that position, so
+    /// on a standby every valid slot reads `reserved`, however much it holds back.
+    pub fn write_position(&self) -> Lsn {
+        if self.shared.in_recovery { Lsn::INVALID } else { self.files.inserted }
+    }
+
     pub fn wal_status(&self, slot: &Slot) -> &'static str {
-        self.slots.wal_status(slot, &self.settings, self.files.inserted)
+        self.slots.wal_status(slot, &self.settings, self.write_position())
+    }
+
+    /// `max_replication_slots`. In the set-up no server has started yet.
+    pub fn most_slots(&self) -> u64 {
+        let fixed = if self.role == Role::Down { self.settings.fixed() } else { self.shared.fixed };
+        fixed.max_replication_slots
+    }
+
+    pub fn check_slot_can_be_made(&self, name: &str) -> Result<(), String> {
+        self.slots.check_can_be_made(name, self.most_slots())
     }
 }
 

@@ -69,8 +69,11 @@ impl Postmaster<'_> {
         if cx.setting(Number::MaxWalSize) < 2 * SEGMENT {
             return Err("\"max_wal_size\" must be at least twice \"wal_segment_size\"".into());
         }
-        let max_wal_senders = cx.setting(Number::MaxWalSenders);
-        cx.node.shared = SharedMemory { max_wal_senders, ..SharedMemory::default() };
+        if cx.node.slots.check_room_for(0, cx.setting(Number::MaxReplicationSlots)).is_err() {
+            return Err("too many replication slots active before shutdown".into());
+        }
+        cx.node.shared =
+            SharedMemory { fixed: cx.node.settings.fixed(), ..SharedMemory::default() };
         *self.processes = Processes::new(cx);
         cx.log(match (cx.node.control.clean, cx.node.control.was_primary) {
             (true, _) => "database system was shut down",
@@ -103,6 +106,7 @@ impl Postmaster<'_> {
 
     fn clear_memory(&mut self) -> Processes {
         self.cx.node.shared = SharedMemory::default();
+        self.cx.node.slots.fall_back();
         std::mem::take(self.processes)
     }
 
@@ -128,11 +132,11 @@ impl Postmaster<'_> {
         let changed = cx.node.settings.show(name) != settings.show(name);
         cx.node.settings = settings;
         cx.wal.longest_delay = cx.wal.longest_delay.max(cx.setting(Number::ApplyDelay));
-        if !cx.node.takes_connections() {
+        if !cx.node.is_live() {
             return;
         }
         cx.log("received SIGHUP, reloading configuration files");
-        if changed && matches!(name, "max_wal_senders" | "recovery_target_timeline") {
+        if changed && Settings::needs_restart(name) {
             cx.log(&format!(
                 "parameter \"{name}\" cannot be changed without restarting the server"
             ));
@@ -156,7 +160,7 @@ impl Postmaster<'_> {
 impl Postmaster<'_> {
     /// `pg_ctl stop -m fast`.
     pub fn stop(&mut self) {
-        if !self.cx.node.takes_connections() {
+        if !self.cx.node.is_live() {
             return;
         }
         self.supervise(|Self { cx, processes }| {
@@ -210,7 +214,7 @@ impl Postmaster<'_> {
         cx.node.shared.last_checkpoint_begun = true;
         if cx.node.shared.in_recovery {
             checkpointer.restartpoint(cx, senders, cause);
-            cx.node.control.min_recovery = cx.node.control.replayed;
+            cx.node.control.advance_min_recovery();
             senders.wake(cx);
             return Ok(());
         }

@@ -1,17 +1,36 @@
 //! Physical replication slots. They belong to one node: no backup, rewind or promotion moves them.
+//!
+//! A standby's replies move its slot in memory only. The position reaches the disk when a
+//! checkpoint begins, and WAL is kept from there, since a crash takes the slot back to it.
 
 use std::rc::Rc;
 
+use crate::kernel::Time;
 use crate::postgres::settings::{Number, Settings, check_slot_name};
 use crate::postgres::wal::{Lsn, SEGMENT, whole_segments};
-
-const MAX_REPLICATION_SLOTS: usize = 10;
 
 #[derive(Clone)]
 pub struct Slot {
     pub name: Rc<str>,
     /// Absent once the slot is invalidated.
     pub restart_lsn: Option<Lsn>,
+    /// What its file says: last_saved_restart_lsn.
+    saved: Lsn,
+    /// Bulk WAL appears all at once, where a real standby would have kept up while it was written.
+    /// So a checkpoint before this time saves what the standby confirms later, as far as `owed`.
+    pub in_step_until: Time,
+    owed: Lsn,
+}
+
+impl Slot {
+    pub fn new(name: Rc<str>, lsn: Lsn) -> Self {
+        Self { name, restart_lsn: Some(lsn), saved: lsn, in_step_until: 0, owed: Lsn::INVALID }
+    }
+
+    /// The oldest position that it needs, now or after a crash.
+    fn required(&self) -> Option<Lsn> {
+        self.restart_lsn.map(|lsn| lsn.min(self.saved))
+    }
 }
 
 #[derive(Clone, Default)]
@@ -24,18 +43,54 @@ impl Slots {
         self.list.iter().find(|slot| &*slot.name == name)
     }
 
-    pub fn check_can_be_made(&self, name: &str) -> Result<(), String> {
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut Slot> {
+        self.list.iter_mut().find(|slot| &*slot.name == name)
+    }
+
+    /// Mirrors CheckSlotRequirements. `most` is `max_replication_slots`, here and below.
+    pub fn check_enabled(most: u64) -> Result<(), String> {
+        match most {
+            0 => Err("replication slots can only be used if \"max_replication_slots\" > 0".into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn check_room_for(&self, more: usize, most: u64) -> Result<(), String> {
+        match (self.list.len() + more) as u64 <= most {
+            true => Ok(()),
+            false => Err("all replication slots are in use".into()),
+        }
+    }
+
+    pub fn check_can_be_made(&self, name: &str, most: u64) -> Result<(), String> {
+        Self::check_enabled(most)?;
         check_slot_name(name)?;
         match self.get(name) {
             Some(_) => Err(format!("replication slot \"{name}\" already exists")),
-            None if self.list.len() < MAX_REPLICATION_SLOTS => Ok(()),
-            None => Err("all replication slots are in use".into()),
+            None => self.check_room_for(1, most),
         }
     }
 
     pub fn advance(&mut self, name: &str, flushed: Lsn) {
-        if let Some(slot) = self.list.iter_mut().find(|slot| &*slot.name == name) {
+        if let Some(slot) = self.get_mut(name) {
             slot.restart_lsn = slot.restart_lsn.and(Some(flushed));
+            slot.saved = slot.saved.max(flushed.min(slot.owed));
+        }
+    }
+
+    /// Mirrors CheckPointReplicationSlots. The WAL ends at `end`.
+    pub fn save(&mut self, now: Time, end: Lsn) {
+        for slot in &mut self.list {
+            slot.saved = slot.restart_lsn.unwrap_or(slot.saved);
+            slot.owed = if now < slot.in_step_until { end } else { Lsn::INVALID };
+        }
+    }
+
+    /// The server has gone down, so each slot is what its file says.
+    pub fn fall_back(&mut self) {
+        for slot in &mut self.list {
+            let restart_lsn = slot.restart_lsn.and(Some(slot.saved));
+            *slot = Slot { restart_lsn, ..Slot::new(slot.name.clone(), slot.saved) };
         }
     }
 
@@ -44,7 +99,7 @@ impl Slots {
     pub fn keep_from(&self, settings: &Settings, end: Lsn, counts: impl Fn(&Slot) -> bool) -> Lsn {
         let current = end.segment_start();
         let back = |number| current.back(whole_segments(settings[number]));
-        let wanted = self.list.iter().filter(|slot| counts(slot)).filter_map(|s| s.restart_lsn);
+        let wanted = self.list.iter().filter(|slot| counts(slot)).filter_map(Slot::required);
         let by_slots = wanted.min().map_or(current, Lsn::segment_start);
         by_slots.max(back(Number::MaxSlotWalKeepSize)).min(back(Number::WalKeepSize))
     }

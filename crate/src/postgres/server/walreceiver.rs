@@ -13,13 +13,15 @@ use crate::postgres::facts;
 use crate::postgres::message::{Message, Reply};
 use crate::postgres::settings::Number;
 use crate::postgres::syncrep::Mode;
-use crate::postgres::wal::{BranchId, History, Lsn, Timeline};
+use crate::postgres::wal::{BranchId, History, Lsn, SEGMENT, Timeline};
 use crate::postgres::world::{ConnectionId, Side, Weight};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum ReceiverState {
     #[default]
     Identifying,
+    /// The upstream is a little behind the start point, so it sleeps and will then ask again.
+    Sleeping,
     Starting,
     Streaming,
     /// Its timeline has ended, and the startup process has yet to say what next.
@@ -45,6 +47,8 @@ pub struct WalReceiver {
     reply_owed: bool,
     /// Whether the upstream has let it in.
     connected: bool,
+    /// Since when it has waited for the upstream to reach its start point.
+    ahead_since: Option<Time>,
     restarted: bool,
     pinged: bool,
     /// Whether a reload has come that it has yet to act on.
@@ -64,6 +68,7 @@ impl WalReceiver {
             ReceiverState::Streaming => "streaming",
             ReceiverState::Waiting => "waiting",
             ReceiverState::Stopping => "stopping",
+            _ if self.ahead_since.is_some() => "streaming",
             _ if self.connected && world.is_silent(self.connection, Side::Caller) => "streaming",
             _ => "starting",
         }
@@ -71,6 +76,12 @@ impl WalReceiver {
 
     fn send(&self, cx: &mut Context, message: Message, weight: Weight) {
         cx.send(self.connection, Side::Caller, message, weight);
+    }
+
+    fn identify(&mut self, cx: &mut Context) {
+        self.state = ReceiverState::Identifying;
+        let application_name = cx.node.application_name.clone();
+        self.send(cx, Message::Identify { application_name }, Weight::Handshake);
     }
 
     /// A moved apply position alone is no reason, and an interval of 0 turns these replies off.
@@ -102,6 +113,9 @@ impl WalReceiver {
 
     fn failure_line(&self, cause: &str) -> String {
         match self.state {
+            ReceiverState::Identifying if self.connected => format!(
+                "could not receive database system identifier and timeline ID from the primary server: {cause}"
+            ),
             // The name is `cluster_name` or this default, whatever `primary_conninfo` says.
             ReceiverState::Identifying => format!(
                 "streaming replication receiver \"walreceiver\" could not connect to the primary server: {cause}"
@@ -156,14 +170,12 @@ impl Stream {
             ..WalReceiver::default()
         });
         receiver.configured = (upstream, slot);
-        receiver.state = ReceiverState::Identifying;
         receiver.caught_up = false;
         receiver.timeline = timeline;
         receiver.start = cx.node.control.replayed.segment_start();
         cx.set_futile(receiver.connection, is_futile);
         cx.emit(facts::CONNECT.at(cx.id).peer(receiver.upstream).position(receiver.start));
-        let application_name = cx.node.application_name.clone();
-        receiver.send(cx, Message::Identify { application_name }, Weight::Handshake);
+        receiver.identify(cx);
     }
 
     /// What it has written is still synced. In a sync that hangs it cannot even exit, so its
@@ -236,6 +248,7 @@ impl Stream {
             return false;
         }
         while let Some(receiver) = &mut self.receiver
+            && receiver.state != ReceiverState::Sleeping
             && let Some(packet) = cx.read(receiver.connection, Side::Caller)
         {
             receiver.last_heard = cx.now();
@@ -280,7 +293,13 @@ impl Stream {
                     "highest timeline {theirs} of the primary is behind recovery timeline {timeline}"
                 )));
             }
-            Message::Identity { timeline: theirs, histories } => {
+            Message::Identity { timeline: theirs, flushed, .. }
+                if theirs == timeline && (1..=SEGMENT).contains(&from.past(flushed)) =>
+            {
+                self.wait_for_upstream(cx, flushed);
+            }
+            Message::Identity { timeline: theirs, histories, .. } => {
+                receiver.ahead_since = None;
                 receiver.state = ReceiverState::Starting;
                 receiver.connected = true;
                 fetch_histories(cx, timeline, theirs, &histories)?;
@@ -343,6 +362,26 @@ impl Stream {
         Ok(())
     }
 
+    /// An upstream that is at most a segment short of the start point may yet get there. So the
+    /// walreceiver stays connected, and asks again after `wal_retrieve_retry_interval`.
+    fn wait_for_upstream(&mut self, cx: &mut Context, flushed: Lsn) {
+        let Some(receiver) = &mut self.receiver else { return };
+        receiver.state = ReceiverState::Sleeping;
+        receiver.connected = true;
+        cx.set_futile(receiver.connection, true);
+        if receiver.ahead_since.is_none() {
+            receiver.ahead_since = Some(cx.now());
+            let WalReceiver { start, timeline, .. } = receiver;
+            let line = format!(
+                "walreceiver requested start point {start} on timeline {timeline} is ahead of the upstream server's flush position {flushed}, waiting"
+            );
+            cx.log(&line);
+            self.give_notice(cx, &line);
+        }
+        self.timer.cancel();
+        cx.arm(&mut self.timer, Alarm::Receiver, cx.now() + cx.setting(Number::RetryInterval));
+    }
+
     /// Its sync has returned. The reply is part of the flush, so it goes out before a signal to
     /// exit is looked at.
     pub fn flushed(&mut self, cx: &mut Context, writer: &WalWriter) {
@@ -361,6 +400,9 @@ impl Stream {
     pub fn reload(&mut self, cx: &mut Context, writer: &WalWriter) {
         if let Some(receiver) = &mut self.receiver {
             receiver.reloaded = true;
+            if receiver.state == ReceiverState::Sleeping {
+                cx.arm(&mut self.timer, Alarm::Receiver, cx.now());
+            }
         }
         self.arm_timer(cx, writer);
     }
@@ -382,9 +424,22 @@ impl Stream {
         }
     }
 
-    /// Returns whether it has given up, so that the startup process is to look again.
+    /// Returns whether it has woken from a sleep or given up, so that another round is due.
     pub fn check_timeouts(&mut self, cx: &mut Context, writer: &WalWriter) -> bool {
         let timeout = cx.setting(Number::WalReceiverTimeout);
+        if let Some(receiver) =
+            self.receiver.as_mut().filter(|r| r.state == ReceiverState::Sleeping)
+        {
+            if timeout == 0 || receiver.ahead_since.is_some_and(|since| cx.now() < since + timeout)
+            {
+                receiver.identify(cx);
+            } else {
+                let line =
+                    "terminating walreceiver due to timeout while waiting for upstream to catch up";
+                self.fail(cx, writer, Failure::quiet(line));
+            }
+            return true;
+        }
         let Some(receiver) = self.awake(writer) else { return false };
         let silence = cx.now() - receiver.silent_since;
         if timeout > 0 && silence >= timeout {

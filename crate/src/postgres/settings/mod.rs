@@ -54,6 +54,7 @@ pub enum TargetTimeline {
 #[derive(Clone, Copy)]
 pub enum Number {
     MaxWalSenders,
+    MaxReplicationSlots,
     WalSenderTimeout,
     WalReceiverTimeout,
     StatusInterval,
@@ -77,8 +78,9 @@ const MEGABYTES: Unit = Unit(" MB", MB, SIZE_UNITS);
 const MAX: i64 = i32::MAX as i64;
 
 /// Name, unit, default, least and most.
-const NUMBERS: [(&str, Unit, i64, i64, i64); 12] = [
+const NUMBERS: [(&str, Unit, i64, i64, i64); 13] = [
     ("max_wal_senders", COUNT, 10, 0, 262_143),
+    ("max_replication_slots", COUNT, 10, 0, 262_143),
     ("wal_sender_timeout", MILLISECONDS, 60_000, 0, MAX),
     ("wal_receiver_timeout", MILLISECONDS, 60_000, 0, MAX),
     ("wal_receiver_status_interval", SECONDS, 10, 0, MAX / 1000),
@@ -102,6 +104,14 @@ pub struct Settings {
     pub target_timeline: TargetTimeline,
     /// In microseconds or bytes; `u64::MAX` stands for -1, "no limit".
     numbers: [u64; NUMBERS.len()],
+}
+
+/// The settings that a server reads only when it starts.
+#[derive(Clone, Copy, Default)]
+pub struct Fixed {
+    pub max_wal_senders: u64,
+    pub max_replication_slots: u64,
+    pub target_timeline: TargetTimeline,
 }
 
 impl Default for Settings {
@@ -129,6 +139,11 @@ fn scale(value: i64, unit: &Unit) -> u64 {
     u64::try_from(value).map_or(u64::MAX, |value| value * unit.1)
 }
 
+fn unrecognized(name: &str) -> String {
+    let hint = did_you_mean(name, DIALECT.settings.iter().copied());
+    format!("unrecognized configuration parameter \"{name}\"{hint}")
+}
+
 pub fn check_slot_name(name: &str) -> Result<(), String> {
     let fault = match name.len() {
         0 => "is too short",
@@ -140,8 +155,29 @@ pub fn check_slot_name(name: &str) -> Result<(), String> {
 }
 
 impl Settings {
-    pub fn has(name: &str) -> bool {
-        DIALECT.settings.contains(&name)
+    pub fn check_name(name: &str) -> Result<(), String> {
+        if DIALECT.settings.contains(&name) { Ok(()) } else { Err(unrecognized(name)) }
+    }
+
+    /// Whether a change takes effect only at the next start.
+    pub fn needs_restart(name: &str) -> bool {
+        matches!(name, "max_wal_senders" | "max_replication_slots" | "recovery_target_timeline")
+    }
+
+    pub fn fixed(&self) -> Fixed {
+        Fixed {
+            max_wal_senders: self[Number::MaxWalSenders],
+            max_replication_slots: self[Number::MaxReplicationSlots],
+            target_timeline: self.target_timeline,
+        }
+    }
+
+    /// What is in force on a server that has these in its files, and started with `fixed`.
+    pub fn in_force(&self, fixed: Fixed) -> Self {
+        let mut settings = Self { target_timeline: fixed.target_timeline, ..self.clone() };
+        settings.numbers[Number::MaxWalSenders as usize] = fixed.max_wal_senders;
+        settings.numbers[Number::MaxReplicationSlots as usize] = fixed.max_replication_slots;
+        settings
     }
 
     /// Changes one setting, or nothing.
@@ -170,10 +206,10 @@ impl Settings {
                 };
             }
             _ => {
-                let at = NUMBERS.iter().position(|row| row.0 == name).ok_or_else(|| {
-                    let hint = did_you_mean(name, DIALECT.settings.iter().copied());
-                    format!("unrecognized configuration parameter \"{name}\"{hint}")
-                })?;
+                let at = NUMBERS
+                    .iter()
+                    .position(|row| row.0 == name)
+                    .ok_or_else(|| unrecognized(name))?;
                 let (_, unit @ Unit(suffix, base, units), _, least, most) = &NUMBERS[at];
                 let number = quantity::parse(value, units, *base).ok_or_else(invalid)?;
                 if !(*least..=*most).contains(&number) {
@@ -194,7 +230,8 @@ impl Settings {
                 (u64::MAX, _) => "-1".into(),
                 (number @ 0, _) | (number, 1) => number.to_string(),
                 (size, MB) => format_size(size),
-                (duration, _) => format_duration(duration),
+                (duration, _) if duration.is_multiple_of(SECOND) => format_duration(duration),
+                (duration, _) => format!("{}ms", duration / MS),
             },
             ("synchronous_commit", _) => self.synchronous_commit.word().into(),
             ("synchronous_standby_names", _) => self.names_text.to_string(),

@@ -7,11 +7,15 @@ use crate::postgres::facts;
 use crate::postgres::server::Control;
 use crate::postgres::wal::{Index, Timeline, WalFiles};
 
-/// Refuses unless `source` can serve a copy now.
-pub fn check_backup_source(cluster: &mut Cluster, source: NodeId) -> Result<(), String> {
+/// Refuses unless `source` can serve a copy now, after `new_slots` more slots have been made on it.
+pub fn check_backup_source(
+    cluster: &mut Cluster,
+    source: NodeId,
+    new_slots: usize,
+) -> Result<(), String> {
     cluster.check_takes_connections(source)?;
     cluster.check_disk(source)?;
-    cluster.postmaster(source).check_can_serve_backup()
+    cluster.postmaster(source).check_can_serve_backup(new_slots)
 }
 
 /// A copy of the source's data, as a standby starts from it.
@@ -32,12 +36,20 @@ pub fn base_backup(cluster: &mut Cluster, source: NodeId) -> (WalFiles, Control)
 }
 
 /// Replaces the target's data with a new backup.
-pub fn rebuild(cluster: &mut Cluster, target: NodeId, source: NodeId) -> Result<(), String> {
+pub fn rebuild(
+    cluster: &mut Cluster,
+    target: NodeId,
+    source: NodeId,
+    with_settings: bool,
+) -> Result<(), String> {
     target::check(cluster, target, source)?;
-    check_backup_source(cluster, source)?;
+    check_backup_source(cluster, source, 0)?;
     cluster.sim.emit(facts::BACKUP.at(target).peer(source).word("rebuild").shown());
     let (files, control) = base_backup(cluster, source);
     cluster.servers[target].node.replace_data(files, control);
+    if with_settings {
+        target::copy_settings(cluster, target, source);
+    }
     target::make_standby_of(cluster, target, source, "rebuilt");
     Ok(())
 }

@@ -6,3 +6,4 @@ mod target;
 
 pub use backup::{base_backup, check_backup_source, rebuild};
 pub use rewind::rewind;
+pub use target::copy_settings;

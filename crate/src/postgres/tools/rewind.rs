@@ -7,16 +7,26 @@ use crate::postgres::facts;
 use crate::postgres::server::{Control, Node};
 use crate::postgres::wal::{Index, Lsn, Record, Wal, WalFiles};
 
-pub fn rewind(cluster: &mut Cluster, target: NodeId, source: NodeId) -> Result<(), String> {
+pub fn rewind(
+    cluster: &mut Cluster,
+    target: NodeId,
+    source: NodeId,
+    with_settings: bool,
+) -> Result<(), String> {
     target::check(cluster, target, source)?;
     // It can fail after it has recovered the target, and a refusal must change nothing.
     let mut attempt = cluster.clone();
-    run(&mut attempt, target, source)?;
+    run(&mut attempt, target, source, with_settings)?;
     *cluster = attempt;
     Ok(())
 }
 
-fn run(cluster: &mut Cluster, target: NodeId, source: NodeId) -> Result<(), String> {
+fn run(
+    cluster: &mut Cluster,
+    target: NodeId,
+    source: NodeId,
+    with_settings: bool,
+) -> Result<(), String> {
     let Control { clean, copied, .. } = cluster.node(target).control;
     if copied || !clean {
         cluster.postmaster(target).run_single_user()?;
@@ -26,8 +36,7 @@ fn run(cluster: &mut Cluster, target: NodeId, source: NodeId) -> Result<(), Stri
     let theirs = cluster.node(source);
     let our_end =
         if ours.control.was_primary { ours.files.written } else { ours.control.min_recovery };
-    let their_end =
-        if theirs.control.was_primary { theirs.files.flushed } else { theirs.control.replayed };
+    let their_end = theirs.applied();
     let our_history = wal.history(ours.files.branch, our_end);
     let their_history = wal.history(theirs.files.branch, their_end);
     let (timeline, fork) = our_history.parting(their_history);
@@ -44,27 +53,49 @@ fn run(cluster: &mut Cluster, target: NodeId, source: NodeId) -> Result<(), Stri
         return Ok(());
     }
     let checkpoint = last_common_checkpoint(wal, ours, fork)?;
-    let missing = theirs.files.retained > fork.segment_start();
-    let files = WalFiles {
-        missing_segment: missing.then(|| their_history.timeline_at(fork).segment_file(fork).into()),
-        histories: theirs.files.histories.clone(),
-        ..WalFiles::new(
-            wal.locate(theirs.files.branch, their_end),
-            checkpoint.redo().min(theirs.files.retained),
-            their_end,
-        )
-    };
+    let (files, control) = rewound_data(wal, ours, theirs, checkpoint, fork);
     let rewinding = format!(
         "rewinding from last common checkpoint at {} on timeline {}",
         checkpoint.start,
         wal.timeline(ours.files.branch, checkpoint.end)
     );
-    cluster.servers[target].node.replace_data(files, Control::copied(checkpoint, their_end));
+    cluster.servers[target].node.replace_data(files, control);
+    if with_settings {
+        target::copy_settings(cluster, target, source);
+    }
     print(cluster, target, &[&diverged, &rewinding]);
     cluster.sim.emit(fact.word("rewound").position(fork).text(diverged.as_str()));
     target::make_standby_of(cluster, target, source, "rewound");
     cluster.servers[target].node.notice = Some(diverged.into());
     Ok(())
+}
+
+/// The target keeps its own segments from `checkpoint` to the fork, and gets the source's. What it
+/// needs and those lack, because it is removed or not yet written, it will have to stream.
+fn rewound_data(
+    wal: &Wal,
+    target: &Node,
+    source: &Node,
+    checkpoint: Record,
+    fork: Lsn,
+) -> (WalFiles, Control) {
+    let needed = source.applied();
+    let (tip, sound_end, end) = if source.files.retained > fork {
+        // With no file of the new timeline for the fork's segment, recovery reads the old one. So it
+        // replays again the very records that the rewind was to undo.
+        let tip = target.files.branch;
+        (tip, fork, wal.record_boundary(tip, target.files.written.min((fork + 1).segment_end())))
+    } else {
+        let end = needed.min(source.files.written);
+        (source.files.branch, end, end)
+    };
+    let start = checkpoint.redo().min(source.files.retained);
+    let mut files = WalFiles::new(wal.locate(tip, end), start, end);
+    files.histories = source.files.histories.clone();
+    let mut control = Control::copied(checkpoint, sound_end);
+    control.consistent_at =
+        (sound_end < needed).then(|| (wal.locate(source.files.branch, needed), needed));
+    (files, control)
 }
 
 /// It reads the target's own WAL back to there, to learn which pages have changed.

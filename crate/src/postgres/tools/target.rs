@@ -25,3 +25,9 @@ pub fn make_standby_of(cluster: &mut Cluster, target: NodeId, source: NodeId, ca
     node.notice = None;
     node.outage = (cause, cluster.sim.now());
 }
+
+/// The configuration files lie in the data directory, so a real copy brings them all along: the
+/// source's list of synchronous standbys, and also its own slot name and apply delay.
+pub fn copy_settings(cluster: &mut Cluster, target: NodeId, source: NodeId) {
+    cluster.servers[target].node.settings = cluster.node(source).settings.clone();
+}

@@ -60,7 +60,7 @@ impl Cluster {
             (self.disk(id).stalled, "stalled"),
             (node.shared.replay_paused, "paused"),
             (processes.recovery.promoting, "promoting"),
-            (node.starting, "starting"),
+            (node.starting || node.is_inconsistent(), "starting"),
             (delayed, "delayed"),
             (node.checkpointer_held, "checkpointer_held"),
             (isolated, "isolated"),

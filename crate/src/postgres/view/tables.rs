@@ -43,7 +43,7 @@ impl Cluster {
         let files = &node.files;
         Some(match name {
             // The rest are files, which can be read with no server.
-            _ if name.starts_with("pg_") && node.role == Role::Down => {
+            _ if name.starts_with("pg_") && (node.role == Role::Down || node.is_inconsistent()) => {
                 Table { columns: Vec::new(), rows: Vec::new(), more: 0, unreachable: true }
             }
             "pg_stat_replication" => table(
@@ -76,7 +76,7 @@ impl Cluster {
                 &mut DIALECT
                     .settings
                     .iter()
-                    .map(|name| vec![text(name), text(node.settings.show(name))]),
+                    .map(|name| vec![text(name), text(node.settings_in_force().show(name))]),
                 0,
             ),
             "history" => table(
@@ -151,7 +151,7 @@ fn slot_row(server: &Server, slot: &Slot) -> Row {
     let limit = node.settings[Number::MaxSlotWalKeepSize];
     let safe = slot.restart_lsn.filter(|_| limit != u64::MAX).map(|restart| {
         let lost_at = restart.segment_start() + whole_segments(limit) + SEGMENT;
-        u64::from(lost_at) as i64 - u64::from(node.files.written) as i64
+        u64::from(lost_at) as i64 - u64::from(node.write_position()) as i64
     });
     vec![
         text(&slot.name),

@@ -18,8 +18,6 @@ pub struct WalFiles {
     pub flushed: Lsn,
     /// From here, WAL that it has replayed is hidden by a segment of another history.
     pub overlaid_from: Option<Lsn>,
-    /// A segment that recovery needs and that a rewind could not copy.
-    pub missing_segment: Option<Rc<str>>,
     /// By rising timeline.
     pub histories: Vec<Rc<History>>,
 }
@@ -34,7 +32,6 @@ impl WalFiles {
             written: end,
             flushed: end,
             overlaid_from: None,
-            missing_segment: None,
             histories: Vec::new(),
         }
     }

@@ -64,7 +64,7 @@ impl Backends {
             return;
         }
         let backend = &self.procs[id];
-        let way = if backend.mode().is_none() || cx.node.shared.max_wal_senders == 0 {
+        let way = if backend.mode().is_none() || cx.node.shared.fixed.max_wal_senders == 0 {
             "unrequested"
         } else if self.procs.syncrep.is_known_undefined() {
             "undefined"

@@ -96,7 +96,11 @@ impl Recovery {
                     cx.arm(&mut self.delay_timer, Alarm::ApplyDelay, record.time + delay);
                     return Ok(());
                 }
-                Some(detail) => return self.halt_at_parameter(cx, peers.stream, &detail),
+                Some(detail) => {
+                    // `pg_control` takes the new value first, so the next start fails too.
+                    cx.node.control.min_recovery = record.end;
+                    return self.halt_at_parameter(cx, peers.stream, &detail);
+                }
             }
         }
         let due = cx.now() + transfer_time(to - from, rate);
@@ -111,7 +115,7 @@ impl Recovery {
     /// Mirrors RecoveryRequiresIntParameter: replay pauses, and going on shuts the server down.
     fn halt_at_parameter(&mut self, cx: &mut Context, stream: &Stream, detail: &str) -> Outcome {
         let line = "hot standby is not possible because of insufficient parameter settings";
-        if cx.node.notice.as_deref() == Some(line) || self.promoting {
+        if cx.node.notice.as_deref() == Some(line) || self.promoting || cx.node.is_inconsistent() {
             let text = [INSUFFICIENT, detail].concat();
             return Err(Box::new(Fatal { severity: "FATAL", text, death: Death::Failed }));
         }
@@ -133,6 +137,10 @@ impl Recovery {
             || cx.wal.branches[cx.wal.locate(tip, to)].feedback_to > from
         {
             peers.stream.force_reply();
+        }
+        if cx.node.control.consistent_at.take_if(|(_, needed)| *needed <= to).is_some() {
+            cx.node.control.advance_min_recovery();
+            start::open_for_reads(cx);
         }
         if cx.wal.timeline(tip, from) != cx.own_timeline() {
             peers.senders.wake(cx);
@@ -204,6 +212,11 @@ impl Recovery {
             cx.log(&redo_done);
             let text = format!("record with incorrect prev-link at {switch_point}");
             return Err(Box::new(Fatal { severity: "PANIC", text, death: Death::Failed }));
+        }
+        if cx.node.is_inconsistent() {
+            cx.log(&redo_done);
+            let text = "WAL ends before end of online backup".into();
+            return Err(Box::new(Fatal { severity: "FATAL", text, death: Death::Failed }));
         }
         let line = format!("selected new timeline ID: {timeline}");
         if !std::mem::replace(&mut self.has_selected, true) {

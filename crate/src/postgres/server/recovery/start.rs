@@ -18,7 +18,8 @@ pub fn enter_standby_mode(cx: &mut Context) -> Result<WalSource, String> {
     let files = &cx.node.files;
     let control = &cx.node.control;
     let consistent = if control.was_primary { files.written } else { control.min_recovery };
-    let own = cx.wal.timeline(files.branch, consistent);
+    let (path, needed) = control.consistent_at.unwrap_or((files.branch, consistent));
+    let own = cx.wal.timeline(path, needed);
     let wanted = match cx.node.settings.target_timeline {
         TargetTimeline::Latest => files.newest_timeline(own),
         TargetTimeline::Current => own,
@@ -30,15 +31,12 @@ pub fn enter_standby_mode(cx: &mut Context) -> Result<WalSource, String> {
     if target.timeline_at(checkpoint.start) != cx.wal.timeline(files.branch, checkpoint.end) {
         return Err(format!("requested timeline {wanted} is not a child of this server's history"));
     }
-    if target.timeline_at(consistent.back(1)) != own {
+    if target.timeline_at(needed.back(1)) != own {
         return Err(format!(
-            "requested timeline {wanted} does not contain minimum recovery point {consistent} on timeline {own}"
+            "requested timeline {wanted} does not contain minimum recovery point {needed} on timeline {own}"
         ));
     }
-    if let Some(name) = &files.missing_segment {
-        return Err(format!("requested WAL segment {name} has already been removed"));
-    }
-    let parameters = cx.wal.last(Index::Parameters, files.branch, consistent);
+    let parameters = cx.wal.last(Index::Parameters, path, needed);
     if let Some(detail) = parameters.and_then(|record| insufficiency(cx, record)) {
         return Err([INSUFFICIENT, &detail].concat());
     }
@@ -60,15 +58,21 @@ pub fn enter_standby_mode(cx: &mut Context) -> Result<WalSource, String> {
     cx.node.shared.in_recovery = true;
     cx.node.role = Role::Standby;
     cx.log("entering standby mode");
-    cx.log(&format!("consistent recovery state reached at {consistent}"));
-    cx.log("database system is ready to accept read-only connections");
+    if cx.node.control.consistent_at.is_none() {
+        open_for_reads(cx);
+    }
     Ok(WalSource::new(target, cx.node.settings.target_timeline == TargetTimeline::Latest))
+}
+
+pub fn open_for_reads(cx: &mut Context) {
+    cx.log(&format!("consistent recovery state reached at {}", cx.node.control.replayed));
+    cx.log("database system is ready to accept read-only connections");
 }
 
 /// The DETAIL, if the primary has raised `max_wal_senders` above this standby's.
 pub fn insufficiency(cx: &Context, record: Record) -> Option<String> {
     let Content::MaxWalSenders(theirs) = record.content else { return None };
-    let ours = cx.node.shared.max_wal_senders;
+    let ours = cx.node.shared.fixed.max_wal_senders;
     (ours < theirs).then(|| format!(
         "\nDETAIL:  max_wal_senders = {ours} is a lower setting than on the primary server, where its value was {theirs}."
     ))
@@ -99,7 +103,7 @@ pub fn recover_from_crash(
 /// The end of a primary's start, and of a promotion.
 pub fn open_for_writes(cx: &mut Context, writer: &mut WalWriter, senders: &mut WalSenders) {
     cx.node.role = Role::Primary;
-    let content = Content::MaxWalSenders(cx.node.shared.max_wal_senders);
+    let content = Content::MaxWalSenders(cx.node.shared.fixed.max_wal_senders);
     let last = cx.wal.last(Index::Parameters, cx.node.files.branch, cx.node.files.inserted);
     if last.is_some_and(|last| last.content != content) {
         let record = writer::insert(cx, bytes::PARAMETER_CHANGE, content);

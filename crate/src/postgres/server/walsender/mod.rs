@@ -80,8 +80,9 @@ impl WalSenders {
         let refusal = match cx.node.turns_away() {
             Some(why) => Message::Error(format!("FATAL:  {why}").into()),
             None if cx.node.role == Role::Down => Message::Refused,
-            None => match self.free_place(cx) {
-                Ok(place) => {
+            None => match self.check_room_for(cx, 1) {
+                Ok(()) => {
+                    let place = self.lowest_free_place();
                     let sender = WalSender {
                         place,
                         connection,
@@ -103,17 +104,18 @@ impl WalSenders {
         cx.close(connection, Side::Listener);
     }
 
-    /// The lowest free place. None is kept for a synchronous standby.
-    pub fn free_place(&self, cx: &Context) -> Result<usize, String> {
-        let most = cx.node.shared.max_wal_senders;
-        let place =
-            self.list.iter().zip(0..).take_while(|(sender, at)| sender.place == *at).count();
-        if (place as u64) < most {
-            return Ok(place);
+    /// Refuses unless so many `more` can connect. No place is kept for a synchronous standby.
+    pub fn check_room_for(&self, cx: &Context, more: usize) -> Result<(), String> {
+        match cx.node.shared.fixed.max_wal_senders {
+            most if (self.list.len() + more) as u64 <= most => Ok(()),
+            most => Err(format!(
+                "number of requested standby connections exceeds \"max_wal_senders\" (currently {most})"
+            )),
         }
-        Err(format!(
-            "number of requested standby connections exceeds \"max_wal_senders\" (currently {most})"
-        ))
+    }
+
+    fn lowest_free_place(&self) -> usize {
+        self.list.iter().zip(0..).take_while(|(sender, at)| sender.place == *at).count()
     }
 
     /// The index of the walsender that uses a slot.

@@ -58,6 +58,11 @@ pub struct WalSender {
 }
 
 impl WalSender {
+    /// Whether its standby is one that real work would not outrun.
+    pub fn keeps_up(&self, cx: &Context) -> bool {
+        self.state == SenderState::Streaming && cx.is_flowing(self.connection)
+    }
+
     pub(super) fn send(&self, cx: &mut Context, message: Message, weight: Weight) {
         cx.send(self.connection, Side::Listener, message, weight);
     }
@@ -70,11 +75,9 @@ impl WalSender {
     /// Answers IDENTIFY_SYSTEM.
     pub(super) fn identify(&self, cx: &mut Context) {
         let histories = cx.node.files.histories.clone();
-        self.send(
-            cx,
-            Message::Identity { timeline: cx.own_timeline(), histories },
-            Weight::Handshake,
-        );
+        let flushed = cx.node.files.flushed;
+        let identity = Message::Identity { timeline: cx.own_timeline(), flushed, histories };
+        self.send(cx, identity, Weight::Handshake);
     }
 
     /// Where its next message ends, if it may send up to `limit`.

@@ -56,6 +56,26 @@ async function frames(what) {
 const element = "document.querySelector('wal-scope')";
 await page.evaluate(`${element}.play()`);
 await frames('a lesson');
+await page.goto(`${address}#lesson=distance&step=3`);
+await page.locator('.knob input').waitFor();
+/** @type {number[]} */
+const turns = await page.evaluate(`(async () => {
+  const slider = ${element}.shadowRoot.querySelector('.knob input');
+  const times = [];
+  for (let stop = 0; stop <= 100; stop++) {
+    const began = performance.now();
+    slider.value = stop;
+    slider.dispatchEvent(new Event('input'));
+    slider.getBoundingClientRect();
+    times.push(performance.now() - began);
+    await afterFrames(1);
+  }
+  return times;
+})()`);
+report(
+  "a slider's step: the run, two sweeps and the layout",
+  `${median(turns).toFixed(1)} ms median, ${Math.max(...turns).toFixed(1)} ms worst`,
+);
 await page.evaluate(
   `${element}.scenario = ${JSON.stringify(`${cluster(9)}load pg1 clients 1000\n`)}; ${element}.play()`,
 );

@@ -5,8 +5,9 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
 import { marked } from 'marked';
+import { refusalOf } from '../www/engine/diagnostic.js';
 import { createEngine } from '../www/engine/instance.js';
-import { root } from './shell.js';
+import { fail, root } from './shell.js';
 import { readTranslations, translationScript } from './translations.js';
 
 /** @import { Engine } from '../www/engine/instance.js' */
@@ -21,6 +22,8 @@ function gather(engine, name, binding) {
   );
   const entries = files.sort().map((file) => {
     const text = readFileSync(at('www', 'content', name, file), 'utf8');
+    const refusal = refusalOf(() => engine.titleOf(text));
+    if (refusal) fail(`www/content/${name}/${file}:${refusal.span.line}: ${refusal.message}`);
     return { file: file.replaceAll(path.sep, '/'), title: engine.titleOf(text) ?? file, text };
   });
   writeFileSync(at('build', `${name}.js`), `export const ${binding} = ${JSON.stringify(entries)};\n`);

@@ -32,7 +32,8 @@ export function readEnglish() {
   // The playground's text is in lessons.js.
   const texts = ['content/lessons.js', ...scenarios.sort()].map((file) => readFileSync(at(file), 'utf8'));
   const quoted = texts.flatMap((text) => [...text.matchAll(/(?:^|`)(?:title|say|outcome) +'((?:[^'\n]|'')*)'/gm)]);
-  const captions = quoted.map(([, text]) => text.replaceAll("''", "'")).filter(Boolean);
+  const knobs = texts.flatMap((text) => [...text.matchAll(/^knob +(\w+)/gm)]);
+  const captions = [...quoted, ...knobs].map(([, text]) => text.replaceAll("''", "'")).filter(Boolean);
   return {
     /** @type {Catalogue} */
     messages: Object.fromEntries(entries.map(([key, text]) => [stamp(key, text), text])),

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use walscope_core::scenario::{Cause, limits};
+use walscope_core::scenario::{Cause, Turn, limits, turn_knobs};
 use walscope_core::session::{Report, run_scenario};
 
 use crate::Status;
@@ -23,6 +23,14 @@ pub struct Args {
     /// Give up on a scenario after this many events
     #[arg(long, value_name = "N", default_value_t = limits::EVENTS)]
     max_events: u64,
+    /// Give a knob another value; may be repeated
+    #[arg(long, value_name = "NAME=VALUE", value_parser = read_turn)]
+    set: Vec<Turn>,
+}
+
+fn read_turn(text: &str) -> Result<Turn, &'static str> {
+    let (name, value) = text.split_once('=').ok_or("write NAME=VALUE, as in distance=35ms")?;
+    Ok((name.trim().into(), value.into()))
 }
 
 pub fn main(args: &Args) -> io::Result<Status> {
@@ -37,7 +45,8 @@ pub fn main(args: &Args) -> io::Result<Status> {
                 continue;
             }
         };
-        let report = run_scenario(&source.text, args.max_events);
+        let report = turn_knobs(&source.text, &args.set)
+            .map_or_else(Report::from, |text| run_scenario(&text, args.max_events));
         if args.json {
             writeln!(out, "{}", serde_json::to_string(&report)?)?;
         } else {

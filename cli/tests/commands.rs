@@ -32,6 +32,20 @@ fn run_exits_by_what_went_wrong_and_says_where() {
 }
 
 #[test]
+fn run_sets_a_knob_and_refuses_what_the_knob_does_not_allow() {
+    let text = b"knob pause = 1s from 0s to 5s\nprimary a\noutcome 'after $pause' a role\n";
+    for (turn, code, words) in [
+        ("pause=2500ms", 0, "after 2.5s: primary"),
+        ("pause=6s", 2, "-:1:14: error: \"6s\" is not in the range of pause"),
+        ("paws=1s", 2, "no knob is named \"paws\" (there are: pause)"),
+        ("pause", 2, "write NAME=VALUE"),
+    ] {
+        let (status, output) = walscope(&["run", "-", "--set", turn], text);
+        assert!(status == code && output.contains(words), "{status}: {output}");
+    }
+}
+
+#[test]
 fn what_import_prints_can_be_run() {
     let (status, scenario) = walscope(&["import", "-"], b"synchronous_standby_names = 'east'\n");
     assert_eq!(status, 0);

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use crate::kernel::{ClientId, CommitNumber, Kernel, NodeId, Time};
 use crate::scenario::{Bytes, Command, Dialect, Query, Refusal, Value};
 use crate::view::{
-    Arrangement, Chip, Focus, Fork, Holding, Role, Scene, Table, WaitView, Workings,
+    Arrangement, Chip, Focus, Fork, Holding, LogCell, Role, Scene, Table, Tree, Vitals, WaitView,
+    Workings,
 };
 
 /// A model as the session finds it: its vocabulary, and how to make one from a seed.
@@ -75,6 +76,21 @@ pub trait Drawn {
 
     /// Whom a commit waits for, while it is in a queue.
     fn wait_view(&self, _commit: CommitNumber, _now: f64) -> Option<WaitView> {
+        None
+    }
+
+    /// Every history there has been, for a model whose logs form a tree.
+    fn tree(&self) -> Option<Tree> {
+        None
+    }
+
+    /// One cell of one of that tree's branches.
+    fn cell_of(&self, _branch: usize, _column: u32) -> Option<LogCell> {
+        None
+    }
+
+    /// What the time chart follows, for a model that has a `load`.
+    fn vitals(&self) -> Option<Vitals> {
         None
     }
 

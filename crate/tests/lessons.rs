@@ -54,7 +54,7 @@ fn every_question_has_its_answer_among_its_choices() {
         let written = parse(text).unwrap().lines.iter().filter(|line| asks(line)).count();
         assert_eq!(questions.len(), written, "{name}: an ask does not follow its say");
         for question in questions {
-            let answer = question.answer.unwrap_or_else(|| panic!("{name}: no step answers"));
+            let answer = question.answer.unwrap_or_else(|| panic!("{name}: no step answers")).text;
             let offered = question.choices.iter().any(|choice| **choice == answer);
             assert!(offered, "{name}: {answer} is not among {:?}", question.choices);
             answered += 1;

@@ -183,7 +183,10 @@ fn a_question_is_answered_by_the_run_and_directions_come_up_with_their_caption()
         say 'No.'; write alice a 1; wait 1s; say 'Now.'; heal pg1; settle"
     ));
     let outline = session.outline();
-    assert_eq!(outline.steps[0].question.as_ref().unwrap().answer.as_deref(), Some("waiting"));
+    assert_eq!(
+        outline.steps[0].question.as_ref().unwrap().answer.as_ref().unwrap().text,
+        "waiting"
+    );
     for (step, pointers) in [(0, 1), (1, 0)] {
         seek(&mut session, Target::Playhead((outline.steps[step].start * 1000.0) as u64));
         let frame = session.snapshot(&Focus::default());

@@ -291,10 +291,10 @@ test('in Firefox a commit is woken and a promotion forks', async () => {
     await expect.poll(() => drawn('[data-client=alice][data-status=ok]'), { timeout: 90_000 }).not.toBeNull();
     await page.click('wal-scope >>> .node[data-node=pg2] .name');
     await page.click('wal-scope >>> [data-statement="promote pg2"]');
-    await expect.poll(() => drawn('.marker.fork text')).not.toBeNull();
-    const fork = await drawn('.marker.fork text');
+    await expect.poll(() => drawn('[data-timeline="2"] text')).not.toBeNull();
+    const fork = await drawn('[data-timeline="2"] text');
     expect(await fork.evaluate((text) => [text.textContent, getComputedStyle(text).fill])).toEqual([
-      'timeline 2 forks here',
+      'timeline 2',
       expect.stringMatching(/^rgb\(134, 63, 176\)$|^currentcolor$/),
     ]);
     await page.screenshot({ path: test.info().outputPath('firefox.png') });

@@ -60,7 +60,7 @@ test('an embed has every step unless asked, and the stills have the choices and 
   const files = unzipSync(readFileSync(await exported(page, 'A still for each step')));
   const still = (step) => new TextDecoder().decode(files[`step-0${step}.svg`]);
   expect(still(4)).toMatch(/☐ 0\s☐ 1/);
-  expect(still(5)).toContain('The run says: cluster lost = 1');
+  expect(still(5)).toContain('Answered commits lost: 1');
 });
 
 test('a frame as SVG stands alone, and there is a still for each step', async ({ page }) => {

@@ -53,7 +53,7 @@ test('a question is answered by the run', async ({ page }) => {
   await page.keyboard.press('PageUp');
   await page.getByRole('button', { name: 'ok', exact: true }).click();
   await page.keyboard.press('End');
-  await expect(page.locator('.question')).toContainText('alice status = waiting');
+  await expect(page.locator('.question')).toContainText("alice's status: waiting");
   await expect(page.locator('.question')).toContainText('✕ You said ok.');
 });
 

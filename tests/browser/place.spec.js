@@ -29,7 +29,7 @@ const screenOf = (page) =>
     const content = panel?.querySelector('.editor')?.shadowRoot.querySelector('.cm-content');
     return {
       stage: [...root.querySelectorAll('.stage, .stage *')].map(shape),
-      words: root.querySelector('.words, .error')?.textContent,
+      words: [...root.querySelectorAll('.words, .error, .knobs, .past')].map(({ textContent }) => textContent),
       panel: shown.map(({ textContent }) => textContent),
       fields: [...(panel?.querySelectorAll('textarea, input, select') ?? [])].map(({ value, checked }) => [
         value,
@@ -78,7 +78,7 @@ async function switchWork({ tab }, n) {
     ...works,
     ...works,
     'lesson=async-failover',
-    'lesson=cancel',
+    'lesson=distance',
     'lesson=fencing',
     'exercise=after-a-cancel',
   ];
@@ -114,11 +114,17 @@ const DOINGS = {
     }),
   ],
   step: [4, onPage((page, n) => key(page, KEYS[n % KEYS.length]))],
-  scrub: [2, onPage((page, n) => pressOne(page.getByRole('slider'), 0, (one) => one.fill(String(n))))],
+  scrub: [
+    2,
+    onPage((page, n) => pressOne(page.getByRole('slider', { name: 'Position' }), 0, (one) => one.fill(String(n)))),
+  ],
   select: [
     2,
-    onPage((page, n) => pressOne(page.locator('.grid [data-commit]'), n, (one) => one.dispatchEvent('click'))),
+    onPage((page, n) =>
+      pressOne(page.locator(':is(.grid, .history) [data-commit]'), n, (one) => one.dispatchEvent('click')),
+    ),
   ],
+  knob: [1, onPage((page, n) => pressOne(page.locator('.knob button'), n))],
   answer: [1, onPage((page, n) => pressOne(page.locator('.question button, .choice:enabled'), n))],
   part: [
     1,

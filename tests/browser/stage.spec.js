@@ -62,7 +62,7 @@ for (const [width, height] of [
     await expect(page.locator('.log-row[data-node=pg3] .threatened')).toBeVisible();
     await page.getByRole('button', { name: 'Promote' }).click();
     await expect(node(page, 'pg2')).toContainText('primary · timeline 2');
-    await expect(page.locator('.marker.fork')).toHaveText('timeline 2 forks here');
+    await expect(page.locator('.history .loss')).toHaveText('✕ 1 answered commit lost');
     await expect(status(page, 'alice')).toHaveText('✕ told ok, lost');
     await expect(page.locator('.caption')).toHaveText('Commit 1 was answered, but the new timeline never had it.');
     expect(await overlaps(page)).toEqual([]);
@@ -143,18 +143,18 @@ test('a split brain is repaired by a rewind', async ({ page }) => {
   await expect(status(page, 'alice')).toHaveText('✕ told ok, lost');
   await choose(page, 'pg1', 'stop pg1');
   await expect(node(page, 'pg1')).toHaveAttribute('data-role', 'down');
-  await choose(page, 'pg1', 'rewind pg1 from pg2');
+  await choose(page, 'pg1', 'rewind pg1 from pg2 with settings');
   await expect(link(page, 'pg2 pg1')).toContainText('servers diverged');
   await choose(page, 'pg1', 'start pg1');
   await expect(link(page, 'pg2 pg1')).toHaveAttribute('data-state', 'open');
-  await expect(page.locator('.log-row[data-node=pg1] .cell')).toHaveAttribute('data-commit', '2');
+  await expect(page.locator('.history .standing')).toHaveAttribute('data-nodes', 'pg1, pg2');
 });
 
 test('a standby falls off the retained WAL and is rebuilt', async ({ page }) => {
   await openPage(page);
   await load(page, 'primary pg1; client alice on pg1');
   await hurry(page);
-  await choose(page, 'pg1', 'standby pg2 from pg1');
+  await choose(page, 'pg1', 'standby pg2 from pg1 with settings');
   await expect(link(page, 'pg1 pg2')).toHaveAttribute('data-state', 'open');
   await choose(page, 'pg2', 'stop pg2');
   await choose(page, 'pg1', 'fill pg1 64MB');
@@ -164,7 +164,7 @@ test('a standby falls off the retained WAL and is rebuilt', async ({ page }) => 
   await choose(page, 'pg2', 'start pg2');
   await expect(link(page, 'pg1 pg2').locator('.notice title')).toContainText('has already been removed');
   await choose(page, 'pg2', 'stop pg2');
-  await choose(page, 'pg2', 'rebuild pg2 from pg1');
+  await choose(page, 'pg2', 'rebuild pg2 from pg1 with settings');
   await choose(page, 'pg2', 'start pg2');
   await expect(node(page, 'pg2').locator('[data-position=apply] [data-commit="1"]')).toBeVisible();
   await expect(link(page, 'pg1 pg2')).toHaveAttribute('data-state', 'open');

@@ -76,7 +76,7 @@ test('Check checks the list that the stage has, and names it', async ({ page }) 
 
 test('Commits and the inside of a wait know nothing that comes after the playhead', async ({ page }) => {
   await openPage(page, '#lesson=async-failover&step=4');
-  await page.locator('.log-row[data-node=pg1] [data-commit="2"]').click();
+  await page.locator('.history [data-commit="2"]').click();
   await expect(panel(page).locator('h2').first()).toContainText('lost');
   await page.keyboard.press('ArrowLeft');
   await expect(panel(page).locator('h2').first()).toHaveText('Commit 2: only on the disk of pg1');

@@ -187,6 +187,24 @@ for (const [state, spoil] of Object.entries({
   });
 }
 
+test("a text that could not be saved never replaces another tab's later one", async ({ page }) => {
+  await withWork(page, 'Mine');
+  const tab = await secondTab(page);
+  await page.evaluate(() => {
+    const { setItem } = Storage.prototype;
+    Storage.prototype.setItem = function (key, value) {
+      if (!value.includes('# room again')) throw new DOMException('full', 'QuotaExceededError');
+      setItem.call(this, key, value);
+    };
+  });
+  await append(page, '# first\n');
+  await append(tab, '# second\n');
+  await expect.poll(() => stored(page)).toEqual([`${lesson('Mine')}# second\n`]);
+  await append(page, '# room again\n');
+  await expect(page.getByRole('alert')).toContainText('not saved');
+  expect(await stored(page)).toEqual([`${lesson('Mine')}# second\n`]);
+});
+
 test('in a frame work is saved, or the page says that it is not', async ({ page }) => {
   const src = `${fileUrl('dist/walscope.html')}#lesson=cancel`;
   await openHost(

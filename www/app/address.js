@@ -5,7 +5,7 @@ import { pack, unpack, VERSION } from './packing.js';
 
 /** @import { Choices } from '../element/screen.js' */
 /** @import { Wording } from '../messages/wording.js' */
-/** @import { Moment, Take } from '../player/player.js' */
+/** @import { Moment, Take, Turns } from '../player/player.js' */
 
 /**
  * Which document. One with no `name` travels in the address, and so does work that could not be saved.
@@ -22,6 +22,7 @@ import { pack, unpack, VERSION } from './packing.js';
  * @property {Source} source
  * @property {string} [runnable] while the document has an error, its last text that had none
  * @property {Take} [take]
+ * @property {Turns} [turns]
  * @property {Moment} [moment] with none, the document starts to play
  * @property {number} [budget]
  * @property {Choices} [choices]
@@ -61,15 +62,21 @@ function countIn(address, name) {
   return value === undefined ? undefined : Math.min(Math.floor(value), 2 ** 32 - 1);
 }
 
+/** Each is a key, a space and a value. @type {(address: URLSearchParams, name: string) => Record<string, string>} */
+const pairsIn = (address, name) =>
+  Object.fromEntries(address.getAll(name).map((pair) => [pair.split(' ')[0], pair.replace(/^\S* ?/, '')]));
+
+/** @type {(name: string, pairs: Record<string, string> | undefined) => string[][]} */
+const pairsAs = (name, pairs = {}) => Object.entries(pairs).map((pair) => [name, pair.join(' ')]);
+
 /** @param {URLSearchParams} address @returns {Choices} */
 function readChoices(address) {
   const parts = address.get('parts')?.split(' ') ?? [];
-  const guesses = address.getAll('guess').map((guess) => guess.split(/ (.*)/s, 2));
   return {
     parts: Object.fromEntries(parts.map((part) => [part.replace(/^-/, ''), !part.startsWith('-')])),
     selected: countIn(address, 'commit'),
     scroll: countIn(address, 'scroll'),
-    guesses: Object.fromEntries(guesses),
+    guesses: pairsIn(address, 'guess'),
   };
 }
 
@@ -95,6 +102,7 @@ export async function readPlace(t, address) {
     source: { ...sourceIn(address), texts, answers: address.getAll('answer') },
     runnable,
     take: take === undefined ? undefined : { text: take, left: numberIn(address, 'left') },
+    turns: pairsIn(address, 'set'),
     moment: (moment.step ?? moment.time) === undefined ? undefined : moment,
     budget: numberIn(address, 'events'),
     choices: readChoices(address),
@@ -107,7 +115,7 @@ export const fragmentOf = ({ kind, name }) =>
   kind === 'home' || kind === 'link' ? '' : name ? String(new URLSearchParams({ [kind]: name })) : kind;
 
 /** With its `#`. @param {Place} place */
-export function fragmentFor({ source, runnable, take, moment, budget, choices, options }) {
+export function fragmentFor({ source, runnable, take, turns, moment, budget, choices, options }) {
   const texts = [...(source.texts ?? []).map((text) => ['s', text]), ['runs', runnable], ['take', take?.text]];
   const packed = texts.flatMap(([name, text]) => (text === undefined ? [] : [[name, pack(text)]]));
   const parts = Object.entries(choices?.parts ?? {}).map(([part, shown]) => (shown ? part : `-${part}`));
@@ -116,6 +124,7 @@ export function fragmentFor({ source, runnable, take, moment, budget, choices, o
     ...packed,
     ['left', take?.left],
     ...(source.answers ?? []).map((line) => ['answer', line]),
+    ...pairsAs('set', turns),
     ['step', moment?.step],
     ['t', moment?.time],
     ['p', moment?.playhead],
@@ -123,7 +132,7 @@ export function fragmentFor({ source, runnable, take, moment, budget, choices, o
     ['parts', parts.join(' ') || undefined],
     ['commit', choices?.selected],
     ['scroll', choices?.scroll || undefined],
-    ...Object.entries(choices?.guesses ?? {}).map((guess) => ['guess', guess.join(' ')]),
+    ...pairsAs('guess', choices?.guesses),
     ...Object.entries(options ?? {}),
   ];
   const rest = new URLSearchParams(

@@ -52,7 +52,7 @@ export class Page extends EventTarget {
     this.element = element;
     this.controller = controllerOf(element);
     this.controller.addEventListener('frame', () => this.#isOpening || this.#afterFrame());
-    store.addEventListener('change', () => this.#isOpening || this.#followStore());
+    store.addEventListener('change', () => this.#isOpening || this.opened === 0 || this.#followStore());
     this.setEmbedded(false);
   }
 
@@ -103,6 +103,7 @@ export class Page extends EventTarget {
       source: isHome ? { kind: 'home' } : source,
       runnable: this.error && player?.document,
       take: player?.take,
+      turns: player?.turns,
       moment: this.#isStarting || !screen.snapshot ? undefined : player?.momentOf(screen.snapshot),
       budget: player?.budget,
       choices: screen.choices,
@@ -191,7 +192,7 @@ export class Page extends EventTarget {
   }
 
   /** @type {(document: Doc, place: Partial<Place>) => void} */
-  #stage(document, { runnable, take, moment, budget, choices }) {
+  #stage(document, { runnable, take, turns = {}, moment, budget, choices }) {
     const { controller } = this;
     document.exercise?.grade();
     if (document.comparison) return controller.close();
@@ -203,6 +204,8 @@ export class Page extends EventTarget {
     controller.act((player) => {
       if (budget) player.raiseBudget(budget);
       if (take) player.resume(take);
+      const refusal = Object.keys(turns).length > 0 ? refusalOf(() => player.turn(turns)) : undefined;
+      if (refusal) controller.screen.warn(refusal.message);
       if (moment) player.goTo(moment);
       else this.#start(document, player);
     });

@@ -11,7 +11,7 @@ import { Screen } from './screen.js';
 
 /** @import { Diagnostic } from '#core' */
 /** @import { Engine } from '../engine/instance.js' */
-/** @import { Take } from '../player/player.js' */
+/** @import { Take, Turns } from '../player/player.js' */
 
 /**
  * A page that decides what the element shows.
@@ -20,7 +20,7 @@ import { Screen } from './screen.js';
  * @property {(forwards: boolean) => boolean} turn goes on from an end of the scenario, if it has somewhere to go
  * @property {(node: number) => void} [inspect] opens a node's views; only a page with panels has it
  */
-/** What it takes to go on in another engine. @typedef {{ document: string, take?: Take, playhead: number }} Bookmark */
+/** What it takes to go on in another engine. @typedef {{ document: string, take?: Take, turns: Turns, playhead: number }} Bookmark */
 
 /**
  * It dispatches `open` for each new scenario, `frame` after each drawing, `language` when that is
@@ -106,16 +106,24 @@ export class Controller extends EventTarget {
   /** @returns {Bookmark | undefined} */
   get bookmark() {
     const { player, screen } = this;
-    return player && { document: player.document, take: player.take, playhead: screen.snapshot?.playhead ?? 0 };
+    return (
+      player && {
+        document: player.document,
+        take: player.take,
+        turns: player.turns,
+        playhead: screen.snapshot?.playhead ?? 0,
+      }
+    );
   }
 
   /** @param {Bookmark} bookmark */
-  reopen({ document, take, playhead }) {
+  reopen({ document, take, turns, playhead }) {
     const { choices } = this.screen;
     this.open(document);
     this.screen.choices = choices;
     this.act((player) => {
       if (take) player.resume(take);
+      if (Object.keys(turns).length > 0) player.turn(turns);
       player.scrub(playhead);
     });
   }

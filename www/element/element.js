@@ -202,7 +202,7 @@ export class WalScope extends HTMLElement {
 
   /** The scenario's text, with the gestures made so far. */
   get scenario() {
-    return this.#text ?? '';
+    return this.#controller.player?.turnedText ?? this.#text ?? '';
   }
 
   set scenario(text) {

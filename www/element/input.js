@@ -1,6 +1,6 @@
 // What a viewer does to a <wal-scope>: presses, keys, the wheel, and the menus that they open.
 
-import { columnsFor } from '../stage/grid.js';
+import { columnsFor } from '../stage/figures/grid.js';
 import { moreMenu } from './controls/more.js';
 import { Popup } from './controls/popup.js';
 import { meaningOfPress } from './gestures.js';
@@ -107,7 +107,7 @@ export class Input {
     const opener = /** @type {HTMLElement} */ (screen.frame.querySelector('.transport > :last-child'));
     this.popup.open(
       screen.t,
-      moreMenu({ ...context, parts: screen.partsOf(screen.snapshot), togglePart, act }),
+      moreMenu({ ...context, parts: screen.partsOf(screen.snapshot), chosen: screen.choices.parts, togglePart, act }),
       opener,
     );
   }
@@ -118,6 +118,8 @@ export class Input {
     const { player } = this.#controller;
     const target = /** @type {Element} */ (event.composedPath()[0]);
     if (!target.closest('.picture, .words') || !player || !screen.snapshot || !screen.controls) return;
+    const chart = target.closest('[data-seek]');
+    if (chart && !wantsMenu) return this.#seek(/** @type {SVGElement} */ (chart), /** @type {MouseEvent} */ (event));
     const pressed = /** @type {SVGElement | null} */ (target.closest('[data-action], [data-commit]'));
     const { action, id, commit } = pressed?.dataset ?? {};
     // Only a counter is meant to be pressed again and again.
@@ -134,6 +136,16 @@ export class Input {
     if (typeof meaning === 'string') return wantsMenu ? undefined : this.#run(meaning);
     const context = this.#menuContext();
     if (context) this.popup.open(screen.t, meaning(context, Number(id)), pressed);
+  }
+
+  /** @type {(chart: SVGElement, event: MouseEvent) => void} */
+  #seek(chart, { clientX }) {
+    const { left, width } = chart.getBoundingClientRect();
+    this.dismiss();
+    this.#controller.act((player) => {
+      player.pause();
+      player.seekTime((Number(chart.dataset.seek) * Math.max(clientX - left, 0)) / width);
+    });
   }
 
   /** How many columns of the log grid do not fit. */

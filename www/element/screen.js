@@ -1,18 +1,22 @@
 // Draws the inside of a <wal-scope>: the stage, the caption and the controls.
 
 import { html, nothing, render } from 'lit';
+import { refusalOf } from '../engine/diagnostic.js';
 import { createWording, explain } from '../messages/wording.js';
 import { captionOf } from '../player/captions.js';
 import { tellLosses } from '../player/narrator.js';
+import { Replays } from '../player/replays.js';
 import { tellWhy } from '../player/why.js';
-import { columnsFor } from '../stage/grid.js';
+import { columnsFor } from '../stage/figures/grid.js';
+import { focusOn, showsFlow } from '../stage/figures/index.js';
 import { drawStage, USUAL_PARTS } from '../stage/stage.js';
+import { knobControls } from './controls/knobs.js';
 import { question } from './controls/question.js';
 import { iconButton, takeControls, transport } from './controls/transport.js';
 import { Input } from './input.js';
 
-/** @import { Snapshot, Why } from '#core' */
-/** @import { Player } from '../player/player.js' */
+/** @import { Snapshot } from '#core' */
+/** @import { Player, Turns } from '../player/player.js' */
 /** @import { Controller } from './controller.js' */
 
 /**
@@ -25,7 +29,6 @@ import { Input } from './input.js';
  */
 
 const WARNING_SHOWN = 6000;
-const WHY_INTERVAL = 500;
 /** A caption of more characters than this is set smaller. */
 const LONG_CAPTION = 130;
 
@@ -45,9 +48,7 @@ export class Screen {
   choices = { parts: {} };
   /** @type {Snapshot | undefined} */
   snapshot;
-  /** The story of the selected commit. @type {Why | undefined} */
-  why;
-  #whyAskedAt = 0;
+  #replays = new Replays();
   #warning = '';
   #warningTimer = 0;
   #controller;
@@ -63,12 +64,17 @@ export class Screen {
     this.#resizes.observe(this.#picture);
   }
 
+  /** The story of the selected commit. */
+  get why() {
+    return this.#replays.why;
+  }
+
   /** Forgets what belonged to the last scenario. */
   reset() {
     this.input.dismiss();
     this.choices = { parts: this.choices.parts };
     this.snapshot = undefined;
-    this.why = undefined;
+    this.#replays = new Replays();
     this.#warning = '';
   }
 
@@ -76,6 +82,12 @@ export class Screen {
   choose(changes) {
     this.choices = { ...this.choices, ...changes };
     this.#controller.redraw();
+  }
+
+  /** Turns knobs. A value that is refused shows why, and changes nothing. @param {Turns} changes */
+  turn(changes) {
+    const refusal = this.#controller.act((player) => refusalOf(() => player.turn(changes)));
+    this.warn(refusal?.message ?? '');
   }
 
   /** Shows a message in the caption's place for a while. The empty text ends it. @param {string} text */
@@ -119,18 +131,18 @@ export class Screen {
     return captionOf(t, player, snapshot, this.controls);
   }
 
-  /** The answer takes a replay, so while the run plays it is not asked for every frame. @type {(player: Player, snapshot: Snapshot, played: boolean) => void} */
-  #askWhy(player, { entry, playhead }, played) {
-    const now = performance.now();
-    const isRecent = player.playing ? now < this.#whyAskedAt + WHY_INTERVAL : playhead === this.snapshot?.playhead;
-    if (played && isRecent && entry?.fate === this.why?.entry.fate) return;
-    this.#whyAskedAt = now;
-    this.why = entry && player.simulation.why(entry.chip.number);
-  }
-
-  /** Stays the same while only the motions of a snapshot go on. @type {(snapshot: Snapshot, played: boolean) => unknown} */
-  #sceneOf({ events, line, time, motions, moving }, played) {
-    const scene = [events, line, time, motions.length];
+  /** Stays the same while only the motions of a snapshot go on. @type {(player: Player, snapshot: Snapshot, played: boolean) => unknown} */
+  #sceneOf({ outline, sweeps }, { events, line, time, motions, moving, milestones }, played) {
+    const scene = [
+      events,
+      line,
+      time,
+      motions.length,
+      milestones.length,
+      outline,
+      this.#replays.followed,
+      ...sweeps.map(({ points }) => points),
+    ];
     if (moving) this.#scene = undefined;
     else if (!played || scene.some((value, at) => value !== this.#scene?.[at])) this.#scene = scene;
     return this.#scene;
@@ -186,17 +198,32 @@ export class Screen {
   draw(player, played) {
     const { t, aspect, controls, input } = this;
     const { selected, scroll } = this.choices;
-    const rows = this.partsOf(undefined).has('rows');
-    const focus = { rows, columns: columnsFor(aspect), scroll: scroll ?? 0, selected, promoting: input.weighed };
+    const focus = {
+      ...focusOn(this.partsOf(undefined)),
+      columns: columnsFor(aspect),
+      scroll: scroll ?? 0,
+      selected,
+      promoting: input.weighed,
+    };
     const snapshot = player.simulation.snapshot(focus);
-    this.#askWhy(player, snapshot, played);
+    const parts = this.partsOf(snapshot);
+    this.#replays.update(player, snapshot, showsFlow(parts), played);
     this.snapshot = snapshot;
-    const setting = { t, aspect, selected, parts: this.partsOf(snapshot), scene: this.#sceneOf(snapshot, played) };
+    const setting = {
+      t,
+      aspect,
+      selected,
+      parts,
+      followed: this.#replays.followed,
+      sweeps: player.sweeps,
+      scene: this.#sceneOf(player, snapshot, played),
+    };
     const readList = player.engine.readStandbyNames;
     render(drawStage(snapshot, controls ? { ...setting, interactive: true, readList } : setting), this.#picture);
     render(
       html`${this.#picture}
         <div class="words">${this.#words(player, snapshot)}</div>
+        ${knobControls(t, player.outline.knobs, (name, value) => this.turn({ [name]: value }))}
         ${controls ? this.#controls(player, snapshot) : nothing}
         ${input.popup.element}`,
       this.frame,

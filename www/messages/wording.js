@@ -3,12 +3,15 @@
 import check from './en/check.json' with { type: 'json' };
 import controls from './en/controls.json' with { type: 'json' };
 import exercise from './en/exercise.json' with { type: 'json' };
+import figures from './en/figures.json' with { type: 'json' };
 import inside from './en/inside.json' with { type: 'json' };
 import narrator from './en/narrator.json' with { type: 'json' };
 import page from './en/page.json' with { type: 'json' };
 import stage from './en/stage.json' with { type: 'json' };
 import story from './en/story.json' with { type: 'json' };
 import teaching from './en/teaching.json' with { type: 'json' };
+
+/** @import { Diagnostic, Reading, Topic } from '#core' */
 
 /** @typedef {Record<string, string>} Catalogue */
 
@@ -29,6 +32,9 @@ import teaching from './en/teaching.json' with { type: 'json' };
  *   size: (bytes: number) => string,
  *   duration: (time: number, ticks: boolean) => string,
  *   date: (time: number) => string,
+ *   reading: (reading: Reading) => string,
+ *   exactly: (reading: Reading) => string,
+ *   topic: (topic: Topic) => string,
  *   list: (items: (string | number)[]) => string,
  * }} Wording
  */
@@ -44,9 +50,10 @@ export const ENGLISH = {
   ...inside,
   ...exercise,
   ...story,
+  ...figures,
 };
 
-/** An error with its place. @type {(t: Wording, diagnostic: import('#core').Diagnostic) => string} */
+/** An error with its place. @type {(t: Wording, diagnostic: Diagnostic) => string} */
 export const explain = (t, { span, message }) => t('error.at', { ...span, message });
 
 /** @type {[string, number][]} */
@@ -75,7 +82,8 @@ export function createWording(language = 'en', { messages = {}, captions = {} } 
   let lists;
   /** @type {Intl.DateTimeFormat | undefined} */
   let dates;
-  return Object.assign(t, {
+  /** @type {Wording} */
+  const wording = Object.assign(t, {
     language,
     caption: (/** @type {string} */ english) => (Object.hasOwn(captions, english) && captions[english]) || english,
     has: (/** @type {string} */ key) => find(key) !== undefined,
@@ -89,6 +97,21 @@ export function createWording(language = 'en', { messages = {}, captions = {} } 
       const [unit, worth] = TIME_UNITS.find(([, worth]) => time >= worth * (worth > 1e6 ? 2 : 1)) ?? ['ms', 1e3];
       return t(`unit.${unit}`, { count: (time / worth).toFixed(time < 100 * worth ? 1 : 0) });
     },
+    /** Rounded, as a person would say it. */
+    reading(/** @type {Reading} */ { text, amount }) {
+      if (!amount) return text;
+      const [value, unit] = amount;
+      return unit === 'duration'
+        ? wording.duration(value, false)
+        : unit === 'size'
+          ? wording.size(value)
+          : wording.number(value);
+    },
+    /** A knob's value, which is round as it stands. */
+    exactly: (/** @type {Reading} */ { text, amount }) =>
+      amount ? text.replace(/(?<=\d)(?=[a-z])/i, ' ').replace('us', 'µs') : text,
+    topic: (/** @type {Topic} */ topic) =>
+      find(`topic.${topic.property}`) ? t(`topic.${topic.property}`, topic) : topic.query,
     date(/** @type {number} */ time) {
       dates ??= new Intl.DateTimeFormat(language, { dateStyle: 'medium', timeStyle: 'short' });
       return Number.isFinite(time) ? dates.format(time) : '';
@@ -98,4 +121,5 @@ export function createWording(language = 'en', { messages = {}, captions = {} } 
       return lists.format(items.map(String));
     },
   });
+  return wording;
 }

@@ -64,6 +64,8 @@ export class Ensemble {
       complete: steps.length > 0,
       checks: [],
       outcomes: [],
+      knobs: [],
+      sweeps: [],
       failure: undefined,
     };
   }

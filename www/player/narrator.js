@@ -49,8 +49,14 @@ export function tellLosses(t, key, { count, first }, values = {}) {
 /** @type {(t: Wording, snapshot: Snapshot, interactive: boolean) => string} */
 export function narrate(t, snapshot, interactive) {
   const kind = snapshot.latest[0]?.kind;
-  if (['fork', 'promoted', 'new_timeline'].includes(kind) && snapshot.lost.count > 0 && snapshot.motions.length === 0) {
-    return tellLosses(t, 'narrator.lost', snapshot.lost);
+  const { lost, toll, motions } = snapshot;
+  if (['fork', 'promoted', 'new_timeline'].includes(kind) && motions.length === 0) {
+    if (toll?.lost_load)
+      return t('narrator.lost_load', {
+        count: t.number(toll.lost_load + lost.count),
+        time: t.duration(toll.lost_window, false),
+      });
+    if (lost.count > 0) return tellLosses(t, 'narrator.lost', lost);
   }
   return tell(t, snapshot, snapshot.latest) || (interactive && !kind ? t('narrator.invitation') : '');
 }

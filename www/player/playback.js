@@ -16,7 +16,7 @@ const LEAD_IN = 500;
 const LAST_STEP = 2 ** 32 - 1;
 
 /** @type {(work: (moves: number) => boolean, slice?: number) => boolean} */
-function forASlice(work, slice = SLICE) {
+export function forASlice(work, slice = SLICE) {
   const deadline = performance.now() + slice;
   while (!work(MOVES)) if (performance.now() > deadline) return false;
   return true;

@@ -1,7 +1,9 @@
 // Plays one document, and the take that a viewer's gestures make of it. Nothing here changes the
 // document: gestures, undo and redo only go from one take to another.
 
-import { Playback } from './playback.js';
+import { refusalOf } from '../engine/diagnostic.js';
+import { forASlice, Playback } from './playback.js';
+import { Sweeps } from './sweeps.js';
 
 /** @import { Diagnostic, Simulation, Snapshot } from '#core' */
 /** @import { Engine } from '../engine/instance.js' */
@@ -15,7 +17,8 @@ import { Playback } from './playback.js';
  * finer, but depends on pacing, so it counts only where it agrees with them.
  * @typedef {{ step?: number, time?: number, playhead?: number }} Moment
  */
-/** @typedef {{ take: Take | undefined, playhead: number }} Version */
+/** The knobs that a viewer has turned, with their values. @typedef {Record<string, string>} Turns */
+/** @typedef {{ take: Take | undefined, turns: Turns, playhead: number }} Version */
 
 /** The most versions that undo keeps, and the most text in all of them. */
 const UNDO = { versions: 200, characters: 32e6 };
@@ -26,6 +29,9 @@ const PLAYHEAD_SLACK = 60_000;
 export class Player extends Playback {
   /** @type {Take | undefined} */
   take;
+  /** It is replaced, and never changed. @type {Turns} */
+  turns = {};
+  #sweeps = new Sweeps();
   /** How many events a run may take, where the viewer has raised that. @type {number | undefined} */
   budget;
   /** @type {Version[]} */
@@ -42,15 +48,70 @@ export class Player extends Playback {
     super(new engine.Simulation(document));
     this.engine = engine;
     this.document = document;
+    this.#resweep();
   }
 
   free() {
+    this.#sweeps.free();
     this.simulation.free();
   }
 
   /** The text on the stage. */
   get text() {
     return this.take?.text ?? this.document;
+  }
+
+  /** The same, with the knobs' present values in it, so that it gives this run by itself. */
+  get turnedText() {
+    return Object.keys(this.turns).length > 0 ? this.simulation.turnedText() : this.text;
+  }
+
+  /** Each sweep, with its knob and the points found so far. */
+  get sweeps() {
+    const { knobs, sweeps } = this.outline;
+    return this.#sweeps.points.map((points, at) => ({ ...sweeps[at], knob: knobs[sweeps[at].knob], points }));
+  }
+
+  /** Whether a sweep is still being worked out. */
+  get sweeping() {
+    return this.#sweeps.busy;
+  }
+
+  /** @override */
+  get busy() {
+    return super.busy || this.sweeping;
+  }
+
+  #resweep() {
+    this.#sweeps.follow(this.simulation, this.outline, this.text);
+    forASlice((moves) => this.#sweeps.work(moves));
+  }
+
+  /** @override @param {number} elapsed */
+  advance(elapsed) {
+    if (this.sweeping) forASlice((moves) => this.#sweeps.work(moves));
+    super.advance(elapsed);
+  }
+
+  /**
+   * Runs the scenario again with other values, and goes to the same part of the same step. Throws a
+   * `Diagnostic`, and changes nothing, if a knob does not allow its value or the set-up refuses it.
+   * @param {Turns} changes
+   */
+  turn(changes) {
+    const { step, atEnd, playhead } = this;
+    const span = () =>
+      this.outline.steps[step - 1] ?? {
+        start: 0,
+        end: step === 0 ? (this.outline.steps[0]?.start ?? this.outline.length) : undefined,
+      };
+    const before = span();
+    const part = before.end === undefined ? 1 : (playhead - before.start) / (before.end - before.start || 1);
+    this.#load(this.document, { take: this.take, turns: { ...this.turns, ...changes }, playhead: 0 });
+    const { start, end } = span();
+    if (atEnd) this.finish();
+    else if (part >= 1 || end === undefined) this.showStep(step);
+    else this.scrub(start + part * (end - start));
   }
 
   /** @override */
@@ -89,7 +150,7 @@ export class Player extends Playback {
 
   /** @returns {Version} */
   #version() {
-    return { take: this.take, playhead: this.playhead };
+    return { take: this.take, turns: this.turns, playhead: this.playhead };
   }
 
   /** @param {Version} version */
@@ -100,21 +161,26 @@ export class Player extends Playback {
     this.redoable = [];
   }
 
-  /** Throws a `Diagnostic`, and changes nothing, if the text is bad. @type {(text: string, playhead: number) => void} */
-  #load(text, playhead) {
-    const simulation = new this.engine.Simulation(text);
+  /** Throws a `Diagnostic`, and changes nothing, if the text is bad. @type {(document: string, version: Version) => void} */
+  #load(document, { take, turns, playhead }) {
+    const simulation = new this.engine.Simulation(take?.text ?? document, Object.entries(turns));
     if (this.budget) simulation.setEventLimit(this.budget);
     this.simulation.free();
     this.simulation = simulation;
+    this.document = document;
+    this.take = take;
+    this.turns = turns;
     this.reread();
+    this.#resweep();
     this.scrub(playhead);
   }
 
   /** @param {Version} version */
-  #restore({ take, playhead }) {
-    if (take === this.take) return this.scrub(playhead);
-    this.#load(take?.text ?? this.document, playhead);
-    this.take = take;
+  #restore(version) {
+    if (version.take === this.take && version.turns === this.turns) return this.scrub(version.playhead);
+    // The document may have been edited since, and lost a knob.
+    const refusal = refusalOf(() => this.#load(this.document, version));
+    if (refusal) this.#load(this.document, { ...version, turns: {} });
   }
 
   /**
@@ -132,13 +198,15 @@ export class Player extends Playback {
     this.take = { text: this.simulation.text(), left };
     this.#remember(before);
     this.reread();
+    this.#resweep();
     return undefined;
   }
 
   /** Takes up a take that was made earlier. Throws a `Diagnostic` if its text is bad. @param {Take} take */
   resume(take) {
-    this.#restore({ take, playhead: 0 });
-    this.#remember({ take: undefined, playhead: take.left ?? 0 });
+    const { turns } = this;
+    this.#load(this.document, { take, turns, playhead: 0 });
+    this.#remember({ take: undefined, turns, playhead: take.left ?? 0 });
   }
 
   /** Goes back to the document. Undo brings the take back. */
@@ -154,9 +222,11 @@ export class Player extends Playback {
   /** @param {string} text */
   #showDocument(text) {
     const before = this.#version();
-    this.#load(text, before.take?.left ?? before.playhead);
-    this.document = text;
-    this.take = undefined;
+    // A new text has its own values for the knobs.
+    const turns = text === this.document ? this.turns : {};
+    const version = { take: undefined, turns, playhead: before.take?.left ?? before.playhead };
+    if (text === this.document) this.#restore(version);
+    else this.#load(text, version);
     if (before.take) this.#remember(before);
     if (this.outline.complete && this.playhead > this.outline.length) this.finish();
   }

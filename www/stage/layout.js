@@ -1,11 +1,12 @@
-// Where everything stands: clients on the left, then each tree of nodes from its primary
-// rightwards, and the log grid below. If that needs more room, the whole picture is scaled down.
+// Where everything stands: clients on the left, then the nodes from the first primary
+// rightwards, and the figures below. If that needs more room, the whole picture is scaled down.
 
 import { TRAITS } from './cards/traits.js';
 import { blend, clamp, ease, lerp } from './geometry.js';
 
-/** @import { Arrangement, Moving } from '#core' */
+/** @import { Arrangement, Snapshot } from '#core' */
 /** @import { Traits } from './cards/traits.js' */
+/** @import { Figure } from './figures/index.js' */
 /** @import { Box } from './geometry.js' */
 
 /**
@@ -14,10 +15,13 @@ import { blend, clamp, ease, lerp } from './geometry.js';
  * @property {number} height
  * @property {Box[]} nodes
  * @property {Box[]} clients
- * @property {Box | undefined} grid
+ * @property {number} [corridor] the room between two columns of nodes
+ * @property {Record<string, Box>} figures by name, from top to bottom
  * @property {number} rowHeight of the grid
  * @property {number} columns how many the whole grid has; a fraction while it scrolls
  */
+
+/** For each node, the one that it stands to the right of. @typedef {(number | undefined)[]} Homes */
 
 const MARGIN = 20;
 const GAP = 12;
@@ -37,26 +41,22 @@ export const isCompact = (box) => box.h < 90;
 /** The room at the foot of a card for its rows. @type {(box: Box, parts: Set<string>) => number} */
 export const rowsHeight = (box, parts) => (parts.has('rows') && box.h > 160 ? CARD.rows : 0);
 
-/**
- * Each node's followers, and the nodes that head a tree. Standbys can follow each other in a
- * circle; the first of them then heads it.
- * @param {Arrangement} arrangement
- */
-function forest({ places }) {
-  /** @type {number[][]} */
-  const children = places.map(() => []);
-  const roots = [];
-  for (const [id, { upstream }] of places.entries()) {
-    let above = upstream;
-    for (let hops = 0; above !== undefined && above > id && hops < places.length; hops++) {
-      above = places[above].upstream;
-    }
-    if (upstream === undefined || above === id) roots.push(id);
-    else children[upstream].push(id);
-  }
+/** The nodes that stand to the right of each, and those in the first column. @param {Homes} homes */
+function forest(homes) {
+  const ids = [...homes.keys()];
+  const roots = ids.filter((id) => homes[id] === undefined);
+  const children = ids.map((parent) => ids.filter((id) => homes[id] === parent));
   /** @type {(id: number) => number} */
-  const depth = (id) => Math.max(0, ...children[id].map((child) => 1 + depth(child)));
-  return { roots, children, depth: Math.max(0, ...roots.map(depth)) };
+  const column = (id) => (homes[id] === undefined ? 0 : 1 + column(homes[id]));
+  return { roots, children, columns: ids.map(column) };
+}
+
+/** The widths of the columns, which a primary's card takes more of. @type {(size: typeof WIDE, leads: boolean[]) => number[]} */
+function columnWidths({ root, follower }, leads) {
+  const primaries = leads.filter(Boolean).length;
+  // Several primaries share the room that one would have had beside its followers.
+  const wide = primaries > 1 ? Math.max((root + follower) / 2, NARROW.root) : root;
+  return leads.map((isLed) => (isLed ? wide : follower));
 }
 
 /** @type {(values: number[], gap: number) => number} */
@@ -66,16 +66,22 @@ const stacked = (values, gap) => values.reduce((sum, value) => sum + value + gap
 const tallHeight = ({ tall, bytes = 0 }, parts) =>
   (parts.has('bytes') ? bytes : 0) + (parts.has('queues') ? tall : CARD.root);
 
-/** @type {(arrangement: Arrangement, parts: Set<string>, aspect: number, traits: Traits) => Layout} */
-function arrange(arrangement, parts, aspect, traits) {
+/** @type {(arrangement: Arrangement, homes: Homes, parts: Set<string>, aspect: number, traits: Traits, figures: Figure[]) => Layout} */
+function arrange(arrangement, homes, parts, aspect, traits, figures) {
   const { places } = arrangement;
-  const { roots, children, depth } = forest(arrangement);
+  const { roots, children, columns } = forest(
+    places.map(({ upstream }, id) => (traits.keepsPlaces ? homes[id] : upstream)),
+  );
+  const depth = Math.max(1, ...columns);
+  const leads = Array.from({ length: depth + 1 }, (_, column) =>
+    places.some(({ upstream }, id) => columns[id] === column && upstream === undefined),
+  );
   const upright = aspect < UPRIGHT;
   const narrow = { ...NARROW, follower: traits.leastFollower ?? NARROW.follower };
   const usual = depth > 1 || upright ? narrow : WIDE;
   const clientCount = parts.has('clients') ? arrangement.clients : 0;
-  // A low client's card has its chip and its button side by side.
-  const least = clientCount > 4 ? { ...usual, client: 236, clientGap: Math.min(usual.clientGap, 32) } : usual;
+  // A flat client's card has its chip and its button side by side.
+  const least = clientCount > 5 ? { ...usual, client: 236, clientGap: Math.min(usual.clientGap, 32) } : usual;
   const compact = children.filter((below) => below.length === 0).length > (upright ? 5 : 3);
   const gap = compact ? 6 : GAP;
 
@@ -95,11 +101,11 @@ function arrange(arrangement, parts, aspect, traits) {
   const [beside, above] = upright || !clientCount ? [0, clientsHeight] : [least.client + least.clientGap, 0];
 
   const rowHeight = places.length > 5 ? 27 : places.length > 3 ? 34 : 42;
-  const gridHeight = parts.has('log') ? GRID.head + places.length * rowHeight + GRID.foot : 0;
-  const below = gridHeight ? gridHeight + GAP : 0;
+  const figureHeights = figures.map(({ height }) => height ?? GRID.head + places.length * rowHeight + GRID.foot);
+  const below = stacked(figureHeights, GAP) + GAP;
   const neededHeight = 2 * GAP + above + Math.max(treesHeight, beside ? clientsHeight : 0) + below;
-  const across = (/** @type {typeof WIDE} */ { root, link, follower }) =>
-    2 * MARGIN + beside + root + Math.max(depth, 1) * (link + follower);
+  const across = (/** @type {typeof WIDE} */ size) =>
+    2 * MARGIN + beside + stacked(columnWidths(size, leads), size.link);
   const width = Math.max(
     across(least),
     neededHeight * aspect,
@@ -113,7 +119,8 @@ function arrange(arrangement, parts, aspect, traits) {
   const widen = (/** @type {keyof typeof WIDE} */ part) => lerp(least[part], WIDE[part], widened);
   const size = { ...least, root: widen('root'), link: widen('link'), follower: widen('follower') };
   const spare = width - across(size);
-  const link = size.link + Math.min(spare, 260) / Math.max(depth, 1);
+  const link = size.link + Math.min(spare, 260) / depth;
+  const widths = columnWidths(size, leads);
   const left = MARGIN + (spare - Math.min(spare, 260)) / 2;
   /** @type {Box[]} */
   const nodes = [];
@@ -123,7 +130,7 @@ function arrange(arrangement, parts, aspect, traits) {
     const extra = (room - stacked(ids.map(band), apart)) / ids.length;
     let y = top;
     for (const id of ids) {
-      const [own, w] = [band(id) + extra, isRoot ? size.root : size.follower];
+      const [own, w] = [band(id) + extra, widths[columns[id]]];
       const h =
         heights[id] >= traits.tall && traits.stretch ? Math.min(own, heights[id] + traits.stretch) : heights[id];
       nodes[id] = { x, y: y + (own - h) / 2, w, h };
@@ -143,13 +150,17 @@ function arrange(arrangement, parts, aspect, traits) {
     w: clientWidth,
     h: clientHeight,
   }));
-  const grid = { x: MARGIN, y: height - GAP - gridHeight, w: width - 2 * MARGIN, h: gridHeight };
+  const boxes = figures.map(({ name }, index) => {
+    const y = height - GAP - stacked(figureHeights.slice(index), GAP);
+    return [name, { x: MARGIN, y, w: width - 2 * MARGIN, h: figureHeights[index] }];
+  });
   return {
     width,
     height,
     nodes,
     clients,
-    grid: gridHeight ? grid : undefined,
+    corridor: link,
+    figures: Object.fromEntries(boxes),
     rowHeight,
     columns: arrangement.columns,
   };
@@ -157,15 +168,16 @@ function arrange(arrangement, parts, aspect, traits) {
 
 /**
  * The layout of one frame. While the arrangement changes, it lies between the old and the new.
- * @param {{ arrangement: Arrangement, moving: Moving | undefined, model: string }} snapshot
+ * @param {Snapshot} snapshot
  * @param {Set<string>} parts
  * @param {number} aspect the stage's width over its height
+ * @param {Figure[]} figures
  * @returns {Layout}
  */
-export function layOut({ arrangement, moving, model }, parts, aspect) {
-  const to = arrange(arrangement, parts, aspect, TRAITS[model]);
+export function layOut({ arrangement, homes, moving, model }, parts, aspect, figures) {
+  const to = arrange(arrangement, homes, parts, aspect, TRAITS[model], figures);
   if (!moving) return to;
-  const from = arrange(moving.from, parts, aspect, TRAITS[model]);
+  const from = arrange(moving.from, homes, parts, aspect, TRAITS[model], figures);
   const part = ease(moving.progress);
   /** @type {(old: Box[], boxes: Box[]) => Box[]} */
   const moved = (old, boxes) => boxes.map((box, index) => blend(old[index] ?? box, box, part));
@@ -174,7 +186,8 @@ export function layOut({ arrangement, moving, model }, parts, aspect) {
     height: lerp(from.height, to.height, part),
     nodes: moved(from.nodes, to.nodes),
     clients: moved(from.clients, to.clients),
-    grid: to.grid && blend(from.grid ?? to.grid, to.grid, part),
+    corridor: to.corridor,
+    figures: Object.fromEntries(figures.map(({ name }) => [name, blend(from.figures[name], to.figures[name], part)])),
     rowHeight: Math.min(from.rowHeight, to.rowHeight),
     columns: lerp(from.columns, to.columns, part),
   };

@@ -3,54 +3,27 @@
 import { nothing, svg } from 'lit';
 import { repeat } from 'lit/directives/repeat.js';
 import { shownSoFar } from './beats.js';
-import { around, between, centre, clamp, round } from './geometry.js';
+import { around, clamp, round } from './geometry.js';
 import { isCompact } from './layout.js';
-import { button, chipText, chipWidth, cross, drawChip, hueClass, label, line, rect } from './shapes.js';
+import { nameWithin } from './names.js';
+import { along, isUpright, lane, lengthOf, outlineOf, route } from './routes.js';
+import { button, chipText, chipWidth, cross, drawChip, hueClass, label, rect } from './shapes.js';
 import { isNow, widthOf, wrap } from './text.js';
 
 /** @import { LinkView, Parcel } from '#core' */
-/** @import { Box, Point } from './geometry.js' */
+/** @import { Point } from './geometry.js' */
+/** @import { Path, Route } from './routes.js' */
 /** @import { View } from './stage.js' */
 
-/** @typedef {{ from: Point, to: Point, apart: number, scale: number }} Route `apart`: from the middle to each lane */
+/** @type {(path: Path, classes: string) => unknown} */
+export const wire = (path, classes) => svg`<path class=${classes} d=${outlineOf(path)} />`;
 
-/**
- * The way from one card to another. Between cards of one column it runs up or down.
- * @type {(view: View, fromId: number, toId: number) => Route}
- */
-export function route({ layout, miniature }, fromId, toId) {
-  const [a, b] = [layout.nodes[fromId], layout.nodes[toId]];
-  const [apart, scale] = isCompact(b) && !miniature ? [11, 0.66] : [21, 1];
-  const [ya, yb] = [centre(a).y, centre(b).y];
-  const [left, right] = [Math.max(a.x, b.x), Math.min(a.x + a.w, b.x + b.w)];
-  if (left < right) {
-    const [x, down] = [(left + right) / 2, ya < yb];
-    const [from, to] = [down ? a.y + a.h : a.y, down ? b.y : b.y + b.h];
-    return { from: { x, y: from }, to: { x, y: to }, apart: Math.min((right - left) / (miniature ? 8 : 5), 50), scale };
-  }
-  const reach = Math.max(a.h / 2 - apart - 14, 0);
-  const off = yb - ya;
-  // Beyond the card's height the starts close up, and do not all meet in its corner.
-  const y = ya + (Math.abs(off) <= reach * 0.7 ? off : Math.sign(off) * reach * (1 - (0.21 * reach) / Math.abs(off)));
-  const rightwards = a.x < b.x;
-  return { from: { x: rightwards ? a.x + a.w : a.x, y }, to: { x: rightwards ? b.x : b.x + b.w, y: yb }, apart, scale };
-}
-
-/** @type {(ends: { from: Point, to: Point }) => boolean} */
-const isUpright = ({ from, to }) => from.x === to.x;
-
-/** The ends of one lane, in the direction of travel. @type {(route: Route, back: boolean) => [Point, Point]} */
-export function lane({ from, to, apart }, back) {
-  const off = back ? apart : -apart;
-  /** @type {(point: Point) => Point} */
-  const shift = ({ x, y }) => (isUpright({ from, to }) ? { x: x + off, y } : { x, y: y + off });
-  return back ? [shift(to), shift(from)] : [shift(from), shift(to)];
-}
-
-/** @type {(from: Point, to: Point, classes: string) => unknown} */
-function arrowhead(from, to, classes) {
+/** @type {(path: Path, classes: string) => unknown} */
+function arrow(path, classes) {
+  const [from, to] = [along(path, 0.97), path.to];
   const angle = round((Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI);
-  return svg`<path class=${classes} d="M-13 -7L-2 0L-13 7" transform="translate(${round(to.x)} ${round(to.y)}) rotate(${angle})" />`;
+  const head = svg`<path class=${classes} d="M-13 -7L-2 0L-13 7" transform="translate(${round(to.x)} ${round(to.y)}) rotate(${angle})" />`;
+  return [wire(path, classes), head];
 }
 
 /** @type {(view: View, link: LinkView, index: number) => unknown} */
@@ -61,60 +34,80 @@ export function drawLink(view, link, index) {
   const cut = link.cut !== undefined;
   const state = cut ? 'cut' : link.state;
   const [out, back] = [lane(way, false), lane(way, true)];
-  const wires =
-    state === 'open'
-      ? [line(...out, 'wire'), arrowhead(...out, 'wire'), line(...back, 'wire back'), arrowhead(...back, 'wire back')]
-      : line(way.from, way.to, 'wire broken');
-  const hit = svg`<path class="hit" stroke-width=${way.apart * 2 + 22} d="M${round(way.from.x)} ${round(way.from.y)}L${round(way.to.x)} ${round(way.to.y)}" />`;
+  const wires = state === 'open' ? [arrow(out, 'wire'), arrow(back, 'wire back')] : wire(way, 'wire broken');
+  const hit = svg`<path class="hit" stroke-width=${way.apart * 2 + 22} d=${outlineOf(way)} />`;
   const name = t(cut ? 'link.heal' : snapshot.ticks ? 'link.isolate' : 'link.cut', {
     from: upstream.name,
     to: follower.name,
   });
-  const notice = follower.notice && !isUpright(way) ? follower.notice : undefined;
+  const notice = follower.notice && way.room > 0 ? follower.notice : undefined;
   return svg`<g class="link" data-link="${upstream.name} ${follower.name}" data-state=${state}>
     ${button(view, 'link', index, name, [hit, wires, svg`<title>${name}</title>`])}
     <g class="inside">
+      ${link.latency !== undefined && !cut && !notice && view.parts.has('latency') ? drawLatency(view, way, link.latency) : nothing}
       ${link.flow ? [drawFlow(view, out, upstream.hue), drawFlow(view, back, undefined)] : nothing}
-      ${link.cut !== undefined && !notice ? drawCut(view, way, link.cut) : nothing}
+      ${link.cut !== undefined && !notice ? [drawCut(view, way, link.cut), drawPatience(view, link, way)] : nothing}
       ${notice ? drawNotice(view, link, way, notice) : [drawLane(view, link, way, false), drawLane(view, link, way, true)]}
     </g>
   </g>`;
 }
 
-/** Traffic too dense to draw. @type {(view: View, lane: [Point, Point], hue: number | undefined) => unknown} */
-const drawFlow = ({ snapshot }, [from, to], hue) =>
-  svg`<path class="flow ${hue === undefined ? 'ok' : hueClass(hue)}" stroke-dashoffset=${round(-(snapshot.playhead / 12) % 22)}
-    d="M${round(from.x)} ${round(from.y)}L${round(to.x)} ${round(to.y)}" />`;
+/** @type {(view: View, route: Route, latency: number) => unknown} */
+function drawLatency({ t }, way, latency) {
+  const { x, y } = along(way, 0.5);
+  const time = t.duration(latency, false).replace('.0', '');
+  const text = way.room > 220 && !way.bow ? t('link.latency', { time }) : time;
+  return label(text, x, y, { size: 18, anchor: 'middle', classes: 'latency strong muted halo' });
+}
+
+/** Traffic too dense to draw. @type {(view: View, lane: Path, hue: number | undefined) => unknown} */
+const drawFlow = ({ snapshot }, lane, hue) =>
+  svg`<path class="flow ${hue === undefined ? 'ok' : hueClass(hue)}" stroke-dashoffset=${round(-(snapshot.playhead / 12) % 22)} d=${outlineOf(lane)} />`;
 
 /** @type {(view: View, route: Route, age: number) => unknown} */
-function drawCut({ t, snapshot }, { from, to, scale }, age) {
-  const at = between(from, to, 0.62);
-  const wide = Math.abs(to.x - from.x) > 220;
-  const text =
-    wide && !isNow(snapshot, age) ? t('link.cut_ago', { age: t.duration(age, snapshot.ticks) }) : t('link.is_cut');
+function drawCut({ t, snapshot }, way, age) {
+  const at = along(way, 0.62);
+  const dated = way.room > 220 && !isNow(snapshot, age);
+  const text = dated ? t('link.cut_ago', { age: t.duration(age, snapshot.ticks) }) : t('link.is_cut');
+  const below = Math.max(at.y, along(way, 0.3).y, along(way, 0.85).y) + 36;
   return [
-    cross(at, 12 * scale, 'cut'),
-    scale < 1 || isUpright({ from, to })
+    cross(at, 12 * way.scale, 'cut'),
+    way.scale < 1 || isUpright(way)
       ? nothing
-      : label(text, at.x, Math.max(at.y, between(from, to, 0.3).y, between(from, to, 0.85).y) + 32, {
-          anchor: 'middle',
-          classes: 'strong bad halo',
-        }),
+      : label(text, at.x, below, { anchor: 'middle', classes: 'strong bad halo' }),
   ];
 }
 
+/** A ring that empties as `wal_sender_timeout` runs down. @type {(view: View, link: LinkView, route: Route) => unknown} */
+function drawPatience({ t, snapshot }, { patience, from, to }, way) {
+  if (!patience || patience.length - patience.left < 1e6 || way.scale < 1) return nothing;
+  const { x, y } = along(way, 0.62);
+  const [node, peer] = [from, to].map((id) => nameWithin(snapshot.scene.nodes, id, 60, [18]).text);
+  const words = t('link.patience', {
+    node,
+    peer,
+    time: t.duration(Math.ceil(patience.left / 1e6) * 1e6, false).replace('.0', ''),
+  });
+  return svg`<g class="timer wait">
+    <circle r="20" pathLength="100" stroke-dasharray="${round((100 * patience.left) / patience.length)} 100" transform="translate(${round(x)} ${round(y)}) rotate(-90)" />
+    ${way.room > 220 && !way.bow ? label(words, along(way, 0.5).x, y - 58, { size: 18, anchor: 'middle', classes: 'strong halo' }) : nothing}
+  </g>`;
+}
+
 /** The server's own words, pointing at the node that logged them. @type {(view: View, link: LinkView, route: Route, words: string) => unknown} */
-function drawNotice(view, link, { from, to }, words) {
+function drawNotice(view, link, { to, room }, words) {
   const follower = view.layout.nodes[link.to];
-  const w = Math.max(Math.abs(to.x - from.x) - 30, 110);
+  const w = Math.max(Math.min(room, view.layout.corridor ?? room) - 30, 110);
   const size = isCompact(follower) || w < 200 ? 15 : 18;
   const lines = wrap(words, w - 18, { size }, Math.floor((follower.h - 6) / (size + 3)));
   const h = lines.length * (size + 3) + 12;
-  const box = { x: to.x - 12 - w, y: to.y - h / 2, w, h };
+  // It stands on the side that the link arrives at.
+  const side = to.x > follower.x ? 1 : -1;
+  const box = { x: side > 0 ? to.x + 12 : to.x - 12 - w, y: to.y - h / 2, w, h };
   const tone = view.snapshot.scene.nodes[link.to].outage?.cause === 'rewound' ? 'wait' : 'bad';
   return svg`<g class="notice ${tone}">
     ${rect(box, 'bubble', 10)}
-    <path class="tip" d="M${round(to.x - 12)} ${round(to.y - 8)}l11 8l-11 8" />
+    <path class="tip" d="M${round(to.x + 12 * side)} ${round(to.y - 8)}l${-11 * side} 8l${11 * side} 8" />
     ${lines.map((text, index) => label(text, box.x + 9, box.y + 6 + (index + 0.5) * (size + 3), { size, classes: 'ink' }))}
     <title>${words}</title>
   </g>`;
@@ -151,8 +144,8 @@ function drawLane(view, link, way, back) {
   const unsent = shownSoFar(view, 'sent', sender, ({ peer }) => peer === receiver) < 0.5;
   const parcels = link.parcels.filter((parcel) => parcel.back === back && !(unsent && parcel.progress === 0));
   const broken = link.cut !== undefined;
-  const [from, to] = lane(broken ? { ...way, apart: 0 } : way, back);
-  const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+  const path = lane(broken ? { ...way, apart: 0 } : way, back);
+  const length = lengthOf(path);
   // What a cut holds piles up in front of it.
   let limit = broken ? length * (back ? 0.38 : 0.62) - 20 : length - 4;
   const placed = parcels.flatMap((parcel) => {
@@ -163,7 +156,7 @@ function drawLane(view, link, way, back) {
     // One that would still be inside its sender's card waits to come out.
     if (front < w * 0.75) return [];
     if (parcel.kind !== 'signal') limit = front - w - 4;
-    return [{ parcel, at: between(from, to, clamp((front - w / 2) / length, 0, 1)) }];
+    return [{ parcel, at: along(path, clamp((front - w / 2) / length, 0, 1)) }];
   });
   const named = placed.find(({ parcel }) => parcel.kind !== 'signal');
   const hue = view.snapshot.scene.nodes[link.from].hue;
@@ -229,12 +222,4 @@ function drawParcel(view, parcel, hue) {
     return drawChip(view, chip, { x: x + 1 + chipWidth(chip) / 2, y: 0 });
   });
   return [more, chips];
-}
-
-/** The room that a link takes, for `point`. @type {(route: Route) => Box} */
-export function routeBox({ from, to, apart }) {
-  const [x, y] = [Math.min(from.x, to.x), Math.min(from.y, to.y)];
-  if (isUpright({ from, to }))
-    return { x: x - apart - 22, y: y + 6, w: 2 * apart + 44, h: Math.abs(to.y - from.y) - 12 };
-  return { x: x + 10, y: y - apart - 22, w: Math.abs(to.x - from.x) - 20, h: Math.abs(to.y - from.y) + 2 * apart + 44 };
 }

@@ -3,8 +3,8 @@
 
 import { html, nothing, svg } from 'lit';
 import { chipPlace, standing } from './clients.js';
+import { drawGrid } from './figures/grid.js';
 import { blend, centre, ease, lerp, round } from './geometry.js';
-import { drawGrid } from './grid.js';
 import { GRID } from './layout.js';
 import { drawLink } from './links.js';
 import { drawMotion, drawPointer } from './motions.js';
@@ -39,7 +39,7 @@ function placeNodes({ places }, area) {
   });
 }
 
-/** @type {(snapshot: Snapshot, room: Room) => View['layout'] & { grid: Box }} */
+/** @type {(snapshot: Snapshot, room: Room) => View['layout']} */
 function layOut({ arrangement, moving, scene }, room) {
   const [x, w] = [MARGIN, room.width - 2 * MARGIN];
   const top = room.clients * CLIENT + 16;
@@ -53,7 +53,7 @@ function layOut({ arrangement, moving, scene }, room) {
     height,
     nodes: to.map((box, id) => blend(from[id] ?? box, box, part)),
     clients: scene.clients.map((_, index) => ({ x, y: 2 + index * CLIENT, w, h: CLIENT - 3 })),
-    grid: { x, y: height - gridHeight - 1, w, h: gridHeight },
+    figures: { grid: { x, y: height - gridHeight - 1, w, h: gridHeight } },
     rowHeight: ROW,
     columns: lerp((moving?.from ?? arrangement).columns, arrangement.columns, part),
   };
@@ -113,7 +113,7 @@ export function drawMiniature(snapshot, t, room) {
     <g>${clients.map((client, index) => drawClient(view, client, layout.clients[index]))}</g>
     <g>${links.map((link, index) => drawLink(view, link, index))}</g>
     <g>${nodes.map((node, id) => drawNode(view, node, layout.nodes[id]))}</g>
-    ${drawGrid(view, layout.grid, miniatureColumns(room.width))}
+    ${drawGrid(view, layout.figures.grid, miniatureColumns(room.width))}
     <g class="overlay" aria-hidden="true">
       ${snapshot.pointers.map((pointer) => drawPointer(view, pointer))}
       ${snapshot.motions.map((motion) => drawMotion(view, motion))}

@@ -2,10 +2,12 @@
 
 import { nothing, svg } from 'lit';
 import { chipPlace } from './clients.js';
+import { rowBox } from './figures/grid.js';
+import { flagBox } from './figures/history.js';
 import { around, between, centre, clamp, ease, grow, round } from './geometry.js';
-import { rowBox } from './grid.js';
-import { drawCrate, lane, pill, route, routeBox } from './links.js';
+import { drawCrate, pill } from './links.js';
 import { bodyOf, kindOf } from './nodes.js';
+import { along, lane, lengthOf, route, routeBox } from './routes.js';
 import { CHIP, chipText, drawChip, hueClass, label, rect } from './shapes.js';
 import { widthOf } from './text.js';
 
@@ -86,18 +88,16 @@ function wakeUp(view, motion) {
 
 /** @type {(view: View, node: number, peer: number, text: string) => unknown} */
 function freeingReply(view, node, peer, text) {
-  const way = route(view, node, peer);
-  const [from, to] = lane(way, true);
-  const back = (widthOf(text, { size: 19 }) / 2 + 16) / (Math.hypot(to.x - from.x, to.y - from.y) || 1);
-  return pill(text, between(to, from, Math.min(back, 0.5)), 'ok solid');
+  const path = lane(route(view, node, peer), true);
+  const back = (widthOf(text, { size: 19 }) / 2 + 16) / lengthOf(path);
+  return pill(text, along(path, 1 - Math.min(back, 0.5)), 'ok solid');
 }
 
 /** A base backup or a rewind: one large parcel. @type {(view: View, motion: Motion) => unknown} */
 function crate(view, { happening, progress }) {
   const { node, peer = node, kind } = happening;
   const text = view.t(`crate.${kind}`);
-  const { from, to } = route(view, peer, node);
-  const at = between(from, to, 0.2 + 0.6 * ease(progress));
+  const at = along(route(view, peer, node), 0.2 + 0.6 * ease(progress));
   return svg`<g data-motion=${kind}>${drawCrate(text, at, view.snapshot.scene.nodes[peer].hue)}</g>`;
 }
 
@@ -157,17 +157,17 @@ export function drawMotion(view, motion) {
 }
 
 /** @type {(view: View, pointer: Pointer) => unknown} */
-export function drawPointer(view, { name, spot: place = '', other }) {
+export function drawPointer(view, { name, spot: place = '', other, part }) {
   const { nodes, clients } = view.snapshot.scene;
   const idOf = (/** @type {string | undefined} */ wanted) => nodes.findIndex((node) => node.name === wanted);
   const id = idOf(name);
   const box =
     id < 0
-      ? view.layout.clients[clients.findIndex((client) => client.name === name)]
+      ? (view.layout.figures[part ?? ''] ?? view.layout.clients[clients.findIndex((client) => client.name === name)])
       : other
         ? linkBox(view, id, idOf(other))
         : place === 'log'
-          ? rowBox(view, id)
+          ? (rowBox(view, id) ?? flagBox(view, id))
           : spot(view, id, place);
   return box ? rect(grow(box, 4), 'pointer', 13) : nothing;
 }

@@ -2,9 +2,10 @@
 
 import { nothing, svg } from 'lit';
 import { CARDS } from './cards/index.js';
-import { drawSwitch, hasSwitch, SWITCH } from './cards/standby-list.js';
+import { applicationName, drawSwitch, hasSwitch, SWITCH } from './cards/standby-list.js';
 import { isCompact, rowsHeight } from './layout.js';
-import { button, label, line, rect } from './shapes.js';
+import { nameWithin } from './names.js';
+import { button, label, line, rect, tab } from './shapes.js';
 import { fit, isNow, widthOf, wrap } from './text.js';
 
 /** @import { NodeView, Rows } from '#core' */
@@ -30,11 +31,12 @@ export function drawNode(view, node, id) {
     ? { text: t(box.w < 300 ? 'role.down' : `role.down.${view.snapshot.model}`, node, 'role.down'), classes: 'muted' }
     : kindOf(node).badge(view, node, box);
   const compact = isCompact(box);
-  const [y, size] = compact ? [box.y + box.h / 2, 20] : [box.y + 27, 26];
+  const y = box.y + (compact ? box.h / 2 : 27);
   const switches = hasSwitch(view, node, id);
   const lever = switches && !compact ? SWITCH : 0;
   const room = compact ? 62 : Math.max(box.w - 44 - lever - widthOf(badge.text, { size: 20 }), box.w * 0.3);
-  const name = fit(node.name, room, { size });
+  const { text: name, size } = nameWithin(view.snapshot.scene.nodes, id, room, compact ? [20, 18] : [26, 22, 20, 18]);
+  const hasTab = name !== node.name && !compact && node.flags.length === 0 && applicationName(node) === node.name;
   // A low card that runs has its chips in the middle.
   const badgeRoom = compact && !down ? box.w - 190 : box.w - 36 - lever - widthOf(name, { size });
   const right = box.x + box.w - (compact ? 8 : 16);
@@ -49,6 +51,8 @@ export function drawNode(view, node, id) {
       classes: `badge strong ${badge.classes}`,
       width: badgeRoom,
     }),
+    hasTab ? tab(node.name, box, 'muted') : nothing,
+    name === node.name ? nothing : svg`<title>${node.name}</title>`,
   ];
   return svg`<g class="node" data-node=${node.name} data-role=${node.role}>
     ${button(view, 'node', id, t('node.button', { name: node.name, badge: badge.text }), frame)}
@@ -62,7 +66,7 @@ export function drawNode(view, node, id) {
 }
 
 /** @type {(view: View, node: NodeView, id: number) => unknown} */
-function drawOutage({ t, snapshot, layout }, { outage, notice }, id) {
+function drawOutage({ t, snapshot, layout }, { outage, notice, card }, id) {
   const box = layout.nodes[id];
   if (!outage || isCompact(box)) return nothing;
   const what = t(`outage.${outage.cause}`, {}, 'outage.crashed');
@@ -77,6 +81,9 @@ function drawOutage({ t, snapshot, layout }, { outage, notice }, id) {
   const top = box.y + (words ? 56 : 74);
   return [
     label(text, box.x + 16, top, { classes: 'muted', width: box.w - 28 }),
+    !words && 'names' in card && card.names
+      ? label(card.names, box.x + 16, top + 34, { size: 18, classes: 'names mono muted', width: box.w - 28 })
+      : nothing,
     lines.map((text, index) => label(text, box.x + 16, top + 24 + index * 21, { size: 18, classes: 'notice bad' })),
   ];
 }

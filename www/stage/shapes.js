@@ -33,6 +33,15 @@ export function label(text, x, y, { size = 20, classes = '', anchor = 'start', w
   return svg`<text class=${classes} x=${round(x)} y=${round(y + size * 0.36)} font-size=${size} text-anchor=${anchor}>${shown}</text> `;
 }
 
+/** Words that are set into the top edge of a card. @type {(text: string, card: Box, classes: string) => unknown} */
+export function tab(text, { x, y, w }, classes) {
+  const width = Math.min(widthOf(text, { size: 18, mono: classes.includes('mono') }), w - 28);
+  return [
+    rect({ x: x + 10, y: y - 10, w: width + 8, h: 18 }, 'tab', 6),
+    label(text, x + 14, y - 2, { size: 18, classes, width: width + 1 }),
+  ];
+}
+
 /** @param {Chip} chip */
 export const chipText = (chip) => chip.label ?? String(chip.number);
 

@@ -49,7 +49,7 @@ export function wrap(text, width, font, most) {
   while (lines.length < most - 1 && widthOf(rest, font) > width) {
     const start = head(rest, width, font);
     const space = rest.lastIndexOf(' ', start.length);
-    const end = space > start.length / 2 ? space : start.length;
+    const end = space > (WIDE.test(start) ? start.length / 2 : 0) ? space : start.length;
     lines.push(rest.slice(0, end));
     rest = rest.slice(end).trimStart();
   }
@@ -58,3 +58,28 @@ export function wrap(text, width, font, most) {
 
 /** Whether an age would be written as nought. @type {(clock: { ticks: boolean }, age: number) => boolean} */
 export const isNow = ({ ticks }, age) => age < (ticks ? 1 : 50);
+
+/**
+ * Places labels along a line, each as near to its `at` as the others allow. If they do not all fit,
+ * the first ones are left out.
+ * @template {{ at: number, text: string }} Label
+ * @param {Label[]} labels from left to right
+ * @param {{ x: number, w: number }} room
+ * @param {Font} font
+ * @returns {(Label & { middle: number })[]}
+ */
+export function spread(labels, room, font) {
+  const widths = labels.map(({ text }) => widthOf(text, font) + 14);
+  /** @type {(Label & { middle: number })[]} */
+  const placed = [];
+  let first = 0;
+  const widthFrom = (/** @type {number} */ start) => widths.slice(start).reduce((sum, width) => sum + width, 0);
+  while (widthFrom(first) > room.w && first < labels.length - 1) first++;
+  let free = room.x;
+  for (let at = first; at < labels.length; at++) {
+    const left = Math.max(free, Math.min(labels[at].at - widths[at] / 2, room.x + room.w - widthFrom(at)));
+    placed.push({ ...labels[at], middle: left + widths[at] / 2 });
+    free = left + widths[at];
+  }
+  return placed;
+}

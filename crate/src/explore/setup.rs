@@ -56,7 +56,8 @@ impl Setup {
         let statements = scenario.lines[..scenario.setup].iter().filter_map(|line| {
             let Statement::Do(command) = &line.statement else { return None };
             let written = source[line.span.line as usize - 1].trim_start_matches('\u{feff}');
-            Some((Op::decode(command), Some(written.trim().into())))
+            // A line that may name a knob does not stand alone.
+            Some((Op::decode(command), scenario.knobs.is_empty().then(|| written.trim().into())))
         });
         Ok(Self::describe(scenario.seed, statements.collect(), Run::new(&scenario)?))
     }

@@ -10,7 +10,37 @@ use super::usage::{Names, parse_count, text_of};
 
 /// The parts of the stage that `show` can name. Nodes and links always show. `check` is the
 /// page's "Check this cluster".
-pub const PARTS: &[&str] = &["clients", "queues", "log", "rows", "lsn", "bytes", "check"];
+pub const PARTS: &[&str] = &[
+    "clients",
+    "queues",
+    "log",
+    "rows",
+    "lsn",
+    "bytes",
+    "check",
+    "latency",
+    "history",
+    "grid",
+    "time",
+    "time-latency",
+    "time-lag",
+    "disk",
+    "wait-flow",
+    "release-flow",
+    "sweep",
+];
+/// Those that `point` can name, unless a node or a client has the name.
+const FIGURES: &[&str] = &[
+    "history",
+    "grid",
+    "time",
+    "time-latency",
+    "time-lag",
+    "disk",
+    "wait-flow",
+    "release-flow",
+    "sweep",
+];
 /// The places on a node's card that `point` can name.
 const SPOTS: &[&str] = &["names", "queues", "write", "flush", "apply", "rows", "log"];
 
@@ -30,6 +60,7 @@ pub enum Target {
     Node(Rc<str>, Option<&'static str>),
     Link(Rc<str>, Rc<str>),
     Commit(u32),
+    Figure(&'static str),
 }
 
 fn one_of(word: &Word, known: &[&'static str], noun: &str) -> Result<&'static str, Diagnostic> {
@@ -56,6 +87,9 @@ impl Direction {
             let word = lexer.word("the number on a chip")?;
             let number = parse_count(&word.text()).map_err(|message| word.span.error(message))?;
             return Ok(Self::Point(Target::Commit(number.try_into().unwrap_or(0))));
+        }
+        if let Some(figure) = FIGURES.iter().find(|figure| word.is(figure) && resolved.is_err()) {
+            return Ok(Self::Point(Target::Figure(figure)));
         }
         Ok(Self::Point(match resolved? {
             (name, Party::Client) => Target::Client(name),

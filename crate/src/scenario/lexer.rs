@@ -1,6 +1,7 @@
 //! Cuts a text into lines and a line into words.
 
 use super::diagnostic::{Diagnostic, Span};
+use super::knob::{Knob, fill_in};
 use super::units::is_unit;
 use super::value::Bytes;
 
@@ -63,14 +64,21 @@ pub struct Lexer<'a> {
     column: u32,
     /// The last word or operator taken.
     pub last: Span,
+    /// What `$NAME` can stand for in a word.
+    knobs: &'a [Knob],
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(text: &'a str, line: u32) -> Self {
         let rest = text.trim_start_matches('\u{feff}');
-        let mut lexer = Self { rest, line, column: 1, last: Span { line, column: 1, length: 0 } };
+        let mut lexer =
+            Self { rest, line, column: 1, last: Span { line, column: 1, length: 0 }, knobs: &[] };
         lexer.skip_blanks();
         lexer
+    }
+
+    pub fn with_knobs(self, knobs: &'a [Knob]) -> Self {
+        Self { knobs, ..self }
     }
 
     /// Whether only a `;` or a comment is left.
@@ -163,7 +171,11 @@ impl<'a> Lexer<'a> {
                 "expected a space after the closing quote; a quote inside a text is written twice, as in 'it''s'",
             ));
         }
-        Ok(Word { bytes, form, span })
+        if self.knobs.is_empty() || form == Form::Hex || !bytes.contains(&b'$') {
+            return Ok(Word { bytes, form, span });
+        }
+        let filled = fill_in(&String::from_utf8_lossy(&bytes), self.knobs);
+        Ok(Word { bytes: filled.as_bytes().into(), form, span })
     }
 
     fn bare_length(&self, stop: fn(char) -> bool) -> usize {

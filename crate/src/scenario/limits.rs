@@ -9,3 +9,7 @@ pub const NAME_CHARS: usize = 63;
 pub const SIZE: u64 = 1 << 50;
 /// How many events a run may take, unless its caller raises the budget.
 pub const EVENTS: u64 = 50_000_000;
+pub const KNOBS: usize = 8;
+/// Of one knob.
+pub const CHOICES: usize = 16;
+pub const SWEEPS: usize = 3;

@@ -9,9 +9,11 @@ mod diagnostic;
 mod dialect;
 mod direction;
 mod gestures;
+mod knob;
 mod lexer;
 pub mod limits;
 mod parser;
+mod range;
 pub mod units;
 mod usage;
 mod value;
@@ -25,9 +27,11 @@ pub use diagnostic::{Cause, Diagnostic, Refusal, Span, did_you_mean};
 pub use dialect::{Clock, Dialect, Kind, Party, Property, Verb};
 pub use direction::{Direction, PARTS, Target};
 pub use gestures::{GESTURE_MARK, Gesture};
+pub use knob::{Allows, Knob, Sweep, Turn, turn_knobs};
 pub(crate) use lexer::Lexer;
 pub use lexer::lines;
 pub use parser::{COMMON_STATEMENTS, parse};
+pub use range::Measure;
 pub use value::{Bytes, Value, display_bytes, format_lsn, quote};
 
 use crate::kernel::Time;
@@ -37,7 +41,7 @@ pub struct Scenario {
     pub dialect: &'static Dialect,
     pub title: Option<Rc<str>>,
     pub seed: u64,
-    /// Every statement but `walscope`, `model`, `title` and `seed`.
+    /// Every statement but `walscope`, `model`, `title`, `seed`, `knob` and `sweep`.
     pub lines: Vec<Line>,
     /// How many of `lines` are the set-up.
     pub setup: usize,
@@ -45,6 +49,8 @@ pub struct Scenario {
     pub directions: Vec<usize>,
     /// What a viewer has added, in order.
     pub gestures: Vec<Gesture>,
+    pub knobs: Rc<[Knob]>,
+    pub sweeps: Vec<Sweep>,
 }
 
 impl Scenario {
@@ -65,6 +71,8 @@ impl Scenario {
             lines,
             directions: Vec::new(),
             gestures: Vec::new(),
+            knobs: Default::default(),
+            sweeps: Vec::new(),
         }
     }
 }

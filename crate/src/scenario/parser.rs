@@ -4,6 +4,7 @@ use super::condition::{Condition, Query};
 use super::diagnostic::{Diagnostic, Span, did_you_mean};
 use super::dialect::{Clock, Dialect, Verb, first_word};
 use super::direction::Direction;
+use super::knob::{KNOB_USAGE, Knob, SWEEP_USAGE, Sweep};
 use super::lexer::{Lexer, Word, lines};
 use super::units::{format_size, parse_duration};
 use super::usage::{Names, expect_end, parse_count, read_command, text_of};
@@ -16,6 +17,8 @@ pub const COMMON_STATEMENTS: &[&str] = &[
     "model NAME",
     "title TEXT",
     "seed N",
+    KNOB_USAGE,
+    SWEEP_USAGE,
     "say TEXT",
     "show PART...",
     "point TARGET",
@@ -47,6 +50,8 @@ pub fn parse(text: &str, dialects: &[&'static Dialect]) -> Result<Scenario, Diag
             setup: 0,
             directions: Vec::new(),
             gestures: Vec::new(),
+            knobs: Default::default(),
+            sweeps: Vec::new(),
         },
         names: Names::new(dialect),
         header: Vec::new(),
@@ -108,6 +113,14 @@ impl Parser {
 
     fn read_line(&mut self, mut lexer: Lexer) -> Result<(), Diagnostic> {
         let start = lexer.here();
+        if lexer.keyword("knob") {
+            return self.read_knob(lexer);
+        }
+        let knobs = self.scenario.knobs.clone();
+        let mut lexer = lexer.with_knobs(&knobs);
+        if lexer.keyword("sweep") {
+            return self.read_sweep(lexer);
+        }
         if let Some(verb) = HEADER.into_iter().find(|verb| lexer.keyword(verb)) {
             return self.read_header(verb, lexer);
         }
@@ -126,6 +139,23 @@ impl Parser {
             self.scenario.directions.push(self.scenario.lines.len());
         }
         self.scenario.lines.push(Line { span: start.through(lexer.last), tried, statement });
+        Ok(())
+    }
+
+    fn read_knob(&mut self, mut lexer: Lexer) -> Result<(), Diagnostic> {
+        if !self.in_setup() {
+            return Err(lexer.last.error("\"knob\" belongs in the set-up, at the top"));
+        }
+        let knob = Knob::read(&mut lexer, &self.scenario.knobs)?;
+        self.scenario.knobs = self.scenario.knobs.iter().cloned().chain([knob]).collect();
+        Ok(())
+    }
+
+    fn read_sweep(&mut self, mut lexer: Lexer) -> Result<(), Diagnostic> {
+        if self.scenario.sweeps.len() == limits::SWEEPS {
+            return Err(lexer.last.error(format!("over the limit of {} sweeps", limits::SWEEPS)));
+        }
+        self.scenario.sweeps.push(Sweep::read(&mut lexer, &self.scenario.knobs, &self.names)?);
         Ok(())
     }
 

@@ -8,7 +8,8 @@ impl Session {
     /// The set-up, and then each statement that has run since and could have stood in it.
     pub fn configuration(&self) -> Configuration {
         let (scenario, run) = (&self.scenario, &self.cursor.run);
-        let source: Vec<&str> = lines(&self.text).collect();
+        let turned = self.turned_text();
+        let source: Vec<&str> = lines(&turned).collect();
         let first_later = scenario.lines.get(scenario.setup);
         let set_up = first_later.map_or(source.len(), |line| line.span.line as usize - 1);
         let mut text = source[..set_up].concat();

@@ -7,6 +7,7 @@
 use std::rc::Rc;
 
 use super::pace::{self, Screen};
+use super::past::Past;
 use super::{Move, Run};
 use crate::kernel::{MS, Recorded, Time};
 use crate::scenario::{Scenario, Statement};
@@ -46,6 +47,9 @@ pub struct Cursor {
     pub pause: Screen,
     /// The happenings of the last move that had any.
     pub latest: Rc<[Recorded]>,
+    pub past: Past,
+    /// The upstream that each node first had.
+    pub homes: Rc<[Option<usize>]>,
     arrangement: Rc<Arrangement>,
     /// The arrangement before the last move, if that changed it.
     pub before: Option<Rc<Arrangement>>,
@@ -56,8 +60,10 @@ pub struct Cursor {
 
 impl Cursor {
     pub fn new(run: Run) -> Self {
+        let arrangement = run.model.arrangement();
         Self {
-            arrangement: run.model.arrangement().into(),
+            homes: arrangement.places.iter().map(|place| place.upstream).collect(),
+            arrangement: arrangement.into(),
             run,
             moves: 0,
             at: 0,
@@ -65,6 +71,7 @@ impl Cursor {
             beats: Vec::new(),
             pause: 0,
             latest: Rc::new([]),
+            past: Past::default(),
             before: None,
             step: 0,
             said: None,
@@ -127,6 +134,7 @@ impl Cursor {
             self.said = Some(self.run.next);
             self.pause = pace::LEAD_IN;
         }
+        self.past.pass_to(leg.to, || self.run.model.vitals());
         self.run.make(scenario, leg.planned);
         let facts = std::mem::take(&mut self.run.model.kernel_mut().trace.outbox);
         let happenings: Vec<_> = facts.iter().filter(|recorded| recorded.fact.shown).collect();
@@ -142,6 +150,8 @@ impl Cursor {
             let (start, length) = (self.pause, u64::from(together[0].fact.kind.screen_ms) * MS);
             for (happening, index) in together.iter().copied().take(TOGETHER).zip(0..) {
                 latest.push(happening.clone());
+                // As if the time past the last line were a `wait`, which a gesture makes of it.
+                self.past.note(happening, self.at.wrapping_sub(self.surplus) + start);
                 if length > 0 {
                     let start = start + index * STAGGER;
                     self.beats.push(Beat { happening: happening.clone(), start, length });
@@ -152,6 +162,8 @@ impl Cursor {
         self.latest = latest.into();
         let arrangement = self.run.model.arrangement();
         if arrangement != *self.arrangement {
+            let added = arrangement.places[self.homes.len()..].iter().map(|place| place.upstream);
+            self.homes = self.homes.iter().copied().chain(added).collect();
             self.before = Some(std::mem::replace(&mut self.arrangement, arrangement.into()));
         }
     }

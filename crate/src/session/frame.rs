@@ -1,12 +1,15 @@
 //! Turns a session into what the front end draws.
 
 use super::Session;
+use super::cursor::Cursor;
 use super::pace::Screen;
-use crate::kernel::{CommitNumber, MS, NodeId, Recorded};
+use super::track::track;
+use crate::kernel::{CommitNumber, MS, NodeId, Recorded, Time};
 use crate::model::Model;
 use crate::scenario::{Clock, Statement};
 use crate::view::{
-    Focus, Happening, LedgerEntry, Motion, Moving, Outline, Scene, Snapshot, StepView, Table,
+    Chart, Focus, Happening, LedgerEntry, Motion, Moving, Outline, Scene, Snapshot, StepView,
+    Table, Track,
 };
 
 /// How long cards take to change place.
@@ -27,9 +30,18 @@ impl Session {
         let elapsed = self.playhead - cursor.at;
         let beats = if elapsed < cursor.pause { &cursor.beats[..] } else { &[] };
         let parts = self.parts();
-        let rows = focus.rows || parts.as_ref().is_some_and(|parts| parts.contains(&"rows"));
-        let scene = model.scene(time, &Focus { rows, ..focus.clone() });
-        let on_screen = commits_on_screen(&scene);
+        let shows = |name: &str| parts.iter().flatten().any(|part| part.starts_with(name));
+        let scene = model.scene(
+            time,
+            &Focus {
+                rows: focus.rows || shows("rows"),
+                volumes: focus.volumes || shows("disk"),
+                ..focus.clone()
+            },
+        );
+        let track = track(model, focus.track || shows("history"), focus.window(u32::MAX).len() + 1);
+        let chart = (focus.chart || shows("time")).then(|| self.chart(time)).flatten();
+        let on_screen = commits_on_screen(&scene, track.as_ref());
         let losses = |heir| run.ledger.losses(model, heir, &on_screen);
         let moving = MOVING.min(cursor.pause);
         let line = if run.underway { run.next } else { run.next.saturating_sub(1) };
@@ -48,6 +60,7 @@ impl Session {
             pointers: self.pointers(),
             commits: run.ledger.count(),
             arrangement: model.arrangement(),
+            homes: cursor.homes.clone(),
             moving: cursor.before.as_ref().filter(|_| elapsed < moving).map(|before| Moving {
                 from: (**before).clone(),
                 progress: progress(elapsed, 0, moving),
@@ -59,6 +72,9 @@ impl Session {
                     progress: progress(elapsed, beat.start, beat.length),
                 })
                 .collect(),
+            milestones: self.milestones(elapsed),
+            track,
+            chart,
             latest: self.narrated(elapsed).iter().map(|fact| happening(model, fact)).collect(),
             lost: losses(None),
             toll: run.ledger.toll(model, run.now().max(time as u64)),
@@ -71,6 +87,22 @@ impl Session {
             failure: run.failure.clone(),
             scene,
         }
+    }
+
+    /// Those of the last move count only once they have been shown.
+    fn milestones(&self, elapsed: Screen) -> Vec<(Happening, f64)> {
+        let Cursor { past, beats, run, .. } = &self.cursor;
+        let is_due =
+            |id| beats.iter().any(|b| b.happening.id == id && elapsed < b.start + b.length / 2);
+        let shown = past.milestones.iter().filter(|(recorded, _)| !is_due(recorded.id));
+        shown.map(|(recorded, at)| (happening(&*run.model, recorded), millis(*at))).collect()
+    }
+
+    fn chart(&self, time: f64) -> Option<Chart> {
+        let vitals = self.cursor.run.model.vitals()?;
+        let mut past = self.cursor.past.clone();
+        past.pass_to(time as Time, || Some(vitals));
+        Some(past.chart(time.max(self.scout.run.now() as f64)))
     }
 
     fn caption(&self) -> Option<std::rc::Rc<str>> {
@@ -119,7 +151,14 @@ impl Session {
             length: millis(scout.rests_at()),
             complete,
             checks: scout.run.checks.iter().cloned().collect(),
-            outcomes: scout.run.outcomes.iter().cloned().collect(),
+            outcomes: scout
+                .run
+                .outcomes
+                .iter()
+                .map(|o| (o.label.clone(), o.reading.clone()))
+                .collect(),
+            knobs: self.knob_views(),
+            sweeps: self.sweep_views(),
             failure: scout.run.failure.clone(),
         }
     }
@@ -138,8 +177,10 @@ impl Session {
     }
 }
 
-fn commits_on_screen(scene: &Scene) -> Vec<CommitNumber> {
-    let in_log = scene.log.cells.iter().map(|cell| &cell.chip);
+fn commits_on_screen(scene: &Scene, track: Option<&Track>) -> Vec<CommitNumber> {
+    let on_track = track.iter().flat_map(|track| &track.stretches).flat_map(|s| &s.cells);
+    let in_log =
+        scene.log.cells.iter().chain(on_track.map(|(_, cell)| cell)).map(|cell| &cell.chip);
     let at_clients = scene.clients.iter().map(|client| &client.chip);
     let mut commits: Vec<_> = in_log.chain(at_clients).flatten().map(|chip| chip.number).collect();
     commits.sort_unstable();

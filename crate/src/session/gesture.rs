@@ -2,7 +2,9 @@
 
 use super::cursor::Cursor;
 use super::{Move, Session, Target, parse};
-use crate::scenario::{Diagnostic, GESTURE_MARK, Line, Scenario, Span, Statement, lines};
+use crate::scenario::{
+    Diagnostic, GESTURE_MARK, Line, Scenario, Span, Statement, lines, turn_knobs,
+};
 
 /// How many moves `with_settle` may spend on finding out.
 const SETTLING_MOVES: u64 = 50_000;
@@ -109,7 +111,9 @@ impl Session {
         text += &self.wait_to_playhead();
         let kept_lines = lines(&text).count();
         text = text + statements + "\n";
-        let scenario = parse(&text).map_err(|error| relative(error, kept_lines))?;
+        let scenario = turn_knobs(&text, &self.turns)
+            .and_then(|text| parse(&text))
+            .map_err(|error| relative(error, kept_lines))?;
         let first = scenario.lines.partition_point(|line| line.span.line as usize <= kept_lines);
         if first == scenario.lines.len() {
             return Err(Span::START.error("expected a statement"));

@@ -3,6 +3,7 @@
 use super::cursor::{Cursor, Leg};
 use super::pace::Screen;
 use crate::scenario::Scenario;
+use crate::view::Reading;
 
 const FIRST_STRIDE: u64 = 512;
 /// Past this many checkpoints, every other one is dropped.
@@ -15,7 +16,7 @@ pub struct Step {
     /// Where the step before it came to rest.
     pub previous_end: Screen,
     /// To its `ask`, once the next step has been looked through.
-    pub answer: Option<String>,
+    pub answer: Option<Reading>,
 }
 
 pub struct History {

@@ -37,7 +37,7 @@ const FAULTS: &[&str] = &[
 ];
 
 impl Landmark {
-    fn includes(self, fact: &str) -> bool {
+    pub(super) fn includes(self, fact: &str) -> bool {
         match self {
             Self::Event => true,
             Self::Wake => ["release", "drain", "acknowledged"].contains(&fact),

@@ -8,10 +8,13 @@ mod history;
 mod landmark;
 mod offers;
 mod pace;
+mod past;
 mod playback;
 mod report;
 mod run;
 mod staging;
+mod sweep;
+mod track;
 mod why;
 
 pub use gesture::without_gesture_marks;
@@ -19,6 +22,7 @@ pub use landmark::Landmark;
 pub use playback::{Session, Target};
 pub use report::{Report, run_scenario};
 pub use run::{Move, Run};
+pub use sweep::Sweeper;
 
 use crate::model::ModelEntry;
 use crate::scenario::{self, Diagnostic, Scenario};

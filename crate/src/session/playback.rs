@@ -5,7 +5,7 @@ use super::history::History;
 use super::pace::Screen;
 use super::{Move, Run, parse};
 use crate::kernel::{END_OF_TIME, MS, Time};
-use crate::scenario::{Clock, Diagnostic, Scenario};
+use crate::scenario::{Clock, Diagnostic, Scenario, Turn, turn_knobs};
 
 /// Where a seek is headed.
 #[derive(Clone, Copy)]
@@ -19,7 +19,9 @@ pub enum Target {
 }
 
 pub struct Session {
+    /// As it was given, with the knobs at their usual values.
     pub(super) text: String,
+    pub(super) turns: Vec<Turn>,
     pub(super) scenario: Scenario,
     pub(super) history: History,
     /// The state on screen.
@@ -35,10 +37,16 @@ pub struct Session {
 
 impl Session {
     pub fn new(text: &str) -> Result<Self, Diagnostic> {
-        let scenario = parse(text)?;
+        Self::turned(text, Vec::new())
+    }
+
+    /// With other values for some of the scenario's knobs.
+    pub fn turned(text: &str, turns: Vec<Turn>) -> Result<Self, Diagnostic> {
+        let scenario = parse(&turn_knobs(text, &turns)?)?;
         let cursor = Cursor::new(Run::new(&scenario)?);
         Ok(Self {
             text: text.into(),
+            turns,
             scenario,
             history: History::new(cursor.clone()),
             scout: cursor.clone(),
@@ -51,6 +59,11 @@ impl Session {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The text that gives this run by itself.
+    pub fn turned_text(&self) -> String {
+        turn_knobs(&self.text, &self.turns).expect("the scenario was parsed from this")
     }
 
     pub fn scenario(&self) -> &Scenario {

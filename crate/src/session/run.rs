@@ -15,7 +15,7 @@ use crate::scenario::{
     Cause, Clock, Condition, Diagnostic, Line, Query, Refusal, Scenario, Span, Statement, Subject,
     Value, limits,
 };
-use crate::view::{Check, Outcome};
+use crate::view::{Check, Outcome, Reading};
 
 /// How much of a long value, such as a server log, a check keeps: the end.
 const REPORTED_BYTES: usize = 1 << 16;
@@ -240,8 +240,9 @@ impl Run {
                 self.checks.push_back_mut(check(span.line, condition, &actual));
             }
             Statement::Outcome(label, query) => {
-                let value = self.property(query)?.to_string();
-                self.outcomes.push_back_mut(Outcome { label: label.clone(), value });
+                let reading = Reading::of(query, &self.property(query)?);
+                let value = reading.text.clone();
+                self.outcomes.push_back_mut(Outcome { label: label.clone(), value, reading });
             }
             _ => {}
         }

@@ -2,7 +2,7 @@
 
 use super::Session;
 use crate::scenario::{Direction, Query, Scenario, Statement, Target};
-use crate::view::{Pointer, Question};
+use crate::view::{Pointer, Question, Reading};
 
 /// How many `point` lines of one step are drawn.
 const MOST_POINTERS: usize = 8;
@@ -50,6 +50,7 @@ impl Session {
             Target::Link(a, b) => {
                 Pointer { name: Some(a.clone()), other: Some(b.clone()), ..Pointer::default() }
             }
+            Target::Figure(part) => Pointer { part: Some(part), ..Pointer::default() },
             Target::Commit(number) => Pointer { commit: Some(*number), ..Pointer::default() },
         };
         let said = self.cursor.said.unwrap_or(0);
@@ -77,17 +78,13 @@ impl Session {
         }
         let step = &mut self.history.steps[scout.step as usize - 2];
         let asked = question(scenario, step.statement);
-        let value = asked.and_then(|(query, _)| scout.run.property(query).ok());
-        step.answer = value.map(|value| value.to_string());
+        step.answer =
+            asked.and_then(|(query, _)| Some(Reading::of(query, &scout.run.property(query).ok()?)));
     }
 
     pub(super) fn question_of(&self, step: usize) -> Option<Question> {
         let step = &self.history.steps[step];
         let (query, choices) = question(&self.scenario, step.statement)?;
-        Some(Question {
-            query: query.to_string(),
-            choices: choices.into(),
-            answer: step.answer.clone(),
-        })
+        Some(Question { topic: query.into(), choices: choices.into(), answer: step.answer.clone() })
     }
 }

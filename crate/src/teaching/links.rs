@@ -41,6 +41,8 @@ impl Teaching {
             to,
             state: if up { LinkState::Open } else { LinkState::Closed },
             cut: cut_at.map(|since| now - since as f64),
+            patience: None,
+            latency: None,
             flow: false,
             parcels: Vec::new(),
         }

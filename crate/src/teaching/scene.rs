@@ -92,6 +92,7 @@ impl Teaching {
             figures: Default::default(),
             notice: None,
             rows: focus.rows.then(|| recent_rows(node)),
+            volume: None,
             card: self.protocol.card(&self.cluster, id, now),
         }
     }
@@ -119,6 +120,7 @@ impl Teaching {
                 key: abridged(&request.key),
                 value: client.result().map(abridged),
             }),
+            took: None,
             load: None,
         }
     }

@@ -4,21 +4,27 @@
 //! Nodes and clients are referred to by their place in the order of declaration.
 
 mod card;
+mod chart;
 mod ledger;
 mod log;
+mod reading;
 mod scene;
 mod snapshot;
 mod teaching;
+mod track;
 mod vocabulary;
 mod why;
 mod working;
 
 pub use card::*;
+pub use chart::*;
 pub use ledger::*;
 pub use log::*;
+pub use reading::*;
 pub use scene::*;
 pub use snapshot::*;
 pub use teaching::*;
+pub use track::*;
 pub use vocabulary::*;
 pub use why::*;
 pub use working::*;

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use serde::{Deserialize, Serialize};
 use tsify::Tsify;
 
-use super::{Card, LogGrid};
+use super::{Card, Countdown, LogGrid};
 
 /// The most clients, chips in one parcel or queue, and rows of one node that a scene lists.
 pub const MAX_CLIENTS: usize = 10;
@@ -20,6 +20,11 @@ pub const MAX_PARCELS: usize = 6;
 pub struct Focus {
     /// Whether nodes list their rows.
     pub rows: bool,
+    /// Whether the track is wanted even before a fork, and whether the chart is.
+    pub track: bool,
+    pub chart: bool,
+    /// Whether nodes tell of their WAL volumes.
+    pub volumes: bool,
     /// How many columns of the log grid fit; 0 for a usual number.
     pub columns: u32,
     /// How many columns the grid is scrolled back from its end.
@@ -97,7 +102,26 @@ pub struct NodeView {
     /// The server's own words for why it is stuck.
     pub notice: Option<Rc<str>>,
     pub rows: Option<Rows>,
+    pub volume: Option<Volume>,
     pub card: Card,
+}
+
+/// A node's `pg_wal`, in bytes.
+#[derive(Serialize, Tsify)]
+pub struct Volume {
+    pub used: f64,
+    pub capacity: Option<f64>,
+    /// `max_wal_size`.
+    pub usual: f64,
+    /// Of its slots, the one that keeps the most.
+    pub slot: Option<SlotHold>,
+}
+
+#[derive(Serialize, Tsify)]
+pub struct SlotHold {
+    pub name: Rc<str>,
+    /// Absent once the slot has been given up.
+    pub keeps: Option<f64>,
 }
 
 /// The numbers that some flags state.
@@ -139,6 +163,10 @@ pub struct LinkView {
     pub state: LinkState,
     /// How long it has been cut.
     pub cut: Option<f64>,
+    /// While it is cut, how long the walsender will go on waiting.
+    pub patience: Option<Countdown>,
+    /// One way.
+    pub latency: Option<f64>,
     /// Whether it carries traffic too dense to draw.
     pub flow: bool,
     pub parcels: Vec<Parcel>,
@@ -205,6 +233,8 @@ pub struct ClientView {
     /// The level that its next commit asks for.
     pub level: &'static str,
     pub chip: Option<Chip>,
+    /// How long its last statement took, once that has ended.
+    pub took: Option<f64>,
     pub message: Option<Rc<str>>,
     pub read: Option<ReadView>,
     pub load: Option<LoadView>,
@@ -234,7 +264,7 @@ pub struct Arrangement {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Tsify)]
 pub struct Place {
-    /// The node that it follows. Without one, it stands in the column of primaries.
+    /// The node that it follows.
     pub upstream: Option<usize>,
     /// Whether its card has much to show, as a primary's with queues does.
     pub tall: bool,

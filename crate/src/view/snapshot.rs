@@ -5,7 +5,10 @@ use std::rc::Rc;
 use serde::Serialize;
 use tsify::Tsify;
 
-use super::{Arrangement, Chip, LedgerEntry, Losses, Scene};
+use super::{
+    Arrangement, Chart, Chip, KnobView, LedgerEntry, Losses, Reading, Scene, SweepView, Topic,
+    Track,
+};
 use crate::scenario::Diagnostic;
 
 #[derive(Serialize, Tsify)]
@@ -33,12 +36,19 @@ pub struct Snapshot {
     pub commits: u32,
     pub scene: Scene,
     pub arrangement: Arrangement,
+    /// The node that each followed when it first appeared, which is where it goes on standing.
+    pub homes: Rc<[Option<usize>]>,
     /// The arrangement that cards are moving from.
     pub moving: Option<Moving>,
     /// What the last event or statement brought about, in causal order.
     pub motions: Vec<Motion>,
     /// The latest happenings, for the narrator: one, or several of a kind that came together.
     pub latest: Vec<Happening>,
+    /// The last turning points of the run, oldest first, each with its playhead.
+    pub milestones: Vec<(Happening, f64)>,
+    /// Present once history has forked, and on request.
+    pub track: Option<Track>,
+    pub chart: Option<Chart>,
     pub lost: Losses,
     /// Present once there has been a `load`.
     pub toll: Option<super::Toll>,
@@ -50,7 +60,7 @@ pub struct Snapshot {
     pub failure: Option<Diagnostic>,
 }
 
-/// What a `point` names: a client, a node or a place on its card, a link, or a commit.
+/// What a `point` names: a client, a node or a place on its card, a link, a commit or a figure.
 #[derive(Default, Serialize, Tsify)]
 pub struct Pointer {
     pub name: Option<Rc<str>>,
@@ -58,6 +68,8 @@ pub struct Pointer {
     /// The other end of a link.
     pub other: Option<Rc<str>>,
     pub commit: Option<u32>,
+    /// A figure under the cluster.
+    pub part: Option<&'static str>,
 }
 
 #[derive(Serialize, Tsify)]
@@ -103,7 +115,10 @@ pub struct Outline {
     pub length: f64,
     pub complete: bool,
     pub checks: Vec<Check>,
-    pub outcomes: Vec<Outcome>,
+    /// The label and the value of each `outcome`.
+    pub outcomes: Vec<(Rc<str>, Reading)>,
+    pub knobs: Vec<KnobView>,
+    pub sweeps: Vec<SweepView>,
     pub failure: Option<Diagnostic>,
 }
 
@@ -119,10 +134,10 @@ pub struct StepView {
 /// What an `ask` asks.
 #[derive(Serialize, Tsify)]
 pub struct Question {
-    pub query: String,
+    pub topic: Topic,
     pub choices: Vec<Rc<str>>,
     /// What the run makes of it by the end of the next step.
-    pub answer: Option<String>,
+    pub answer: Option<Reading>,
 }
 
 /// The result of an `expect`.
@@ -142,6 +157,8 @@ pub struct Check {
 pub struct Outcome {
     pub label: Rc<str>,
     pub value: String,
+    #[serde(skip)]
+    pub reading: Reading,
 }
 
 /// A statement that a menu can offer.

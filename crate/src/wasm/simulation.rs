@@ -18,13 +18,28 @@ pub struct Simulation(Session);
 impl Simulation {
     /// Throws a `Diagnostic` if the text cannot be parsed, or its set-up is refused.
     #[wasm_bindgen(constructor)]
-    pub fn new(text: &str) -> Result<Self, JsValue> {
-        Session::new(text).map(Self).map_err(|error| to_js(&error))
+    pub fn new(
+        text: &str,
+        #[wasm_bindgen(unchecked_optional_param_type = "[knob: string, value: string][]")]
+        turns: JsValue,
+    ) -> Result<Self, JsValue> {
+        let turns: Option<_> = serde_wasm_bindgen::from_value(turns)?;
+        Session::turned(text, turns.unwrap_or_default()).map(Self).map_err(|error| to_js(&error))
     }
 
     /// The scenario, with the gestures made so far.
     pub fn text(&self) -> String {
         self.0.text().into()
+    }
+
+    /// The same, with the knobs' present values written into it.
+    #[wasm_bindgen(js_name = turnedText)]
+    pub fn turned_text(&self) -> String {
+        self.0.turned_text()
+    }
+
+    pub fn sweeper(&self, index: usize) -> Option<Sweeper> {
+        self.0.sweeper(index).map(Sweeper)
     }
 
     /// The text with `statement` at the playhead, and the later lines kept.
@@ -162,5 +177,22 @@ impl Simulation {
     #[wasm_bindgen(unchecked_return_type = "LedgerEntry[]")]
     pub fn ledger(&self, before: u32, count: usize) -> JsValue {
         to_js(&self.0.ledger(before, count))
+    }
+}
+
+/// The runs of one sweep, made in slices.
+#[wasm_bindgen]
+pub struct Sweeper(crate::session::Sweeper);
+
+#[wasm_bindgen]
+impl Sweeper {
+    /// Makes at most `budget` moves. Returns whether every value has its result.
+    pub fn work(&mut self, budget: u32) -> bool {
+        self.0.work(budget.into())
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "SweepPoint[]")]
+    pub fn points(&self) -> JsValue {
+        to_js(&self.0.points())
     }
 }

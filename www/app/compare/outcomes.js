@@ -20,9 +20,10 @@ export function headings(t, starts, outlines) {
 
 /** A row for each label that any scenario recorded. @type {(t: Wording, columns: string[], outlines: Outline[]) => unknown} */
 export function outcomeTable(t, columns, outlines) {
-  const labels = [...new Set(outlines.flatMap(({ outcomes }) => outcomes.map(({ label }) => label)))];
+  const labels = [...new Set(outlines.flatMap(({ outcomes }) => outcomes.map(([label]) => label)))];
   const cell = (/** @type {string} */ label, /** @type {Outline} */ { outcomes }) => {
-    const value = outcomes.findLast((outcome) => outcome.label === label)?.value ?? '–';
+    const [, reading] = outcomes.findLast(([own]) => own === label) ?? [];
+    const value = reading ? t.reading(reading) : '–';
     return html`<td class=${value.length > 24 ? 'long' : ''}>${value}</td>`;
   };
   // An outcome holds only for its set-up, which the first caption states.

@@ -2,17 +2,22 @@
 
 import { zipSync } from 'fflate';
 import { render } from 'lit';
+import { knobsInWords } from '../../element/controls/knobs.js';
 import { questionInWords } from '../../element/controls/question.js';
 import { partsShown } from '../../element/screen.js';
 import { isDiagnostic } from '../../engine/diagnostic.js';
 import { captionOf } from '../../player/captions.js';
+import { storySoFar } from '../../player/milestones.js';
 import { Player } from '../../player/player.js';
-import { columnsFor } from '../../stage/grid.js';
+import { follow } from '../../player/replays.js';
+import { columnsFor } from '../../stage/figures/grid.js';
+import { focusOn, showsFlow } from '../../stage/figures/index.js';
 import { drawStage } from '../../stage/stage.js';
 import { checkOf, rulesIn } from '../check/check.js';
 import { drawVerdicts, FIGURE } from '../check/figure.js';
 import { compose, SIZE, toPng } from './still.js';
 
+/** @import { Choices } from '../../element/screen.js' */
 /** @import { Page } from '../page.js' */
 
 /** The most steps that get a still. */
@@ -32,7 +37,7 @@ export class Camera {
    */
   constructor({ t, engine, options, controller: { player, screen } }, signal) {
     const { usualParts, choices } = screen;
-    const { text = '', budget, playhead = 0 } = player ?? {};
+    const { turnedText: text = '', budget, playhead = 0 } = player ?? {};
     this.t = t;
     this.#signal = signal;
     this.#scene = { engine, text, budget, playhead, usualParts, choices, rules: rulesIn(options) };
@@ -66,7 +71,7 @@ export class Camera {
   async presentFrame() {
     this.player.scrub(this.#scene.playhead);
     await this.catchUp();
-    return this.frame(this.#scene.choices.scroll);
+    return this.frame(this.#scene.choices);
   }
 
   /** The finished check of the cluster at the playhead, if it is one that can be checked. */
@@ -84,23 +89,34 @@ export class Camera {
   }
 
   /** The player's frame as an SVG file. A step that shows Check has its verdicts beside the stage. */
-  async frame(scroll = 0) {
+  async frame({ scroll = 0, selected } = /** @type {Partial<Choices>} */ ({})) {
     const { t, player } = this;
     const { usualParts, choices } = this.#scene;
-    const rows = partsShown(usualParts, choices).has('rows');
+    const focus = focusOn(partsShown(usualParts, choices));
     const shoot = (/** @type {number} */ width) =>
-      player.simulation.snapshot({ rows, scroll, columns: columnsFor(width / SIZE.stage) });
+      player.simulation.snapshot({ ...focus, scroll, selected, columns: columnsFor(width / SIZE.stage) });
     const wide = shoot(SIZE.width);
     const check = wide.parts?.includes('check') ? await this.#check() : undefined;
     const widths = check ? [SIZE.width - FIGURE.width, FIGURE.width] : [SIZE.width];
     const snapshot = check ? shoot(widths[0]) : wide;
     const parts = partsShown(snapshot.parts ?? usualParts, choices);
     render(
-      [drawStage(snapshot, { t, parts, aspect: widths[0] / SIZE.stage }), check && drawVerdicts(t, check)],
+      [
+        drawStage(snapshot, {
+          t,
+          parts,
+          sweeps: player.sweeps,
+          followed: showsFlow(parts) ? follow(player, snapshot) : undefined,
+          aspect: widths[0] / SIZE.stage,
+        }),
+        check && drawVerdicts(t, check),
+      ],
       this.#studio,
     );
     const figures = [...this.#studio.querySelectorAll('svg')].map((drawn, at) => ({ drawn, width: widths[at] }));
-    return compose(figures, [captionOf(t, player, snapshot, false), questionInWords(t, player, snapshot)], t.language);
+    const paragraphs = [captionOf(t, player, snapshot, false), questionInWords(t, player, snapshot)];
+    const footnotes = [knobsInWords(t, player.outline.knobs), storySoFar(t, snapshot)];
+    return compose(figures, paragraphs, footnotes.filter(Boolean).join('\u2003'), t.language);
   }
 }
 

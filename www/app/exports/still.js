@@ -1,6 +1,6 @@
 // Drawings and their words, as one standalone picture.
 
-import { wrap } from '../../stage/text.js';
+import { widthOf, wrap } from '../../stage/text.js';
 
 export const SIZE = { width: 1280, height: 720, stage: 600 };
 /** The sizes of type that are tried for the words, and the most height that the words may take. */
@@ -67,24 +67,35 @@ function setWords(paragraphs) {
  * An SVG file.
  * @param {{ drawn: SVGSVGElement, width: number }[]} figures from left to right
  * @param {string[]} paragraphs the caption, and then what stands under it
+ * @param {string} footnote one small line at the bottom
  * @param {string} language
  */
-export function compose(figures, paragraphs, language) {
+export function compose(figures, paragraphs, footnote, language) {
   const { width, height } = SIZE;
   const { backgroundColor, color, fontFamily } = getComputedStyle(document.body);
   const words = setWords(paragraphs.filter(Boolean));
   const picture = element('svg', { viewBox: `0 0 ${width} ${height}`, width, height, lang: language });
   picture.append(Object.assign(element('title', {}), { textContent: paragraphs[0] }));
   picture.append(element('rect', { width, height, fill: plain(backgroundColor) }));
+  const bottom = footnote ? height - 22 : height;
   let x = 0;
   for (const figure of figures) {
-    picture.append(standalone(figure.drawn, x, figure.width, height - words.height));
+    picture.append(standalone(figure.drawn, x, figure.width, bottom - words.height));
     x += figure.width;
   }
   const type = { 'font-family': fontFamily, 'font-size': words.size, 'font-weight': 600, 'text-anchor': 'middle' };
   for (const [index, textContent] of words.lines.entries()) {
-    const y = height - words.height / 2 + 4 + (index - (words.lines.length - 1) / 2) * words.size * 1.2;
+    const y = bottom - words.height / 2 + 4 + (index - (words.lines.length - 1) / 2) * words.size * 1.2;
     picture.append(Object.assign(element('text', { x: width / 2, y, fill: plain(color), ...type }), { textContent }));
+  }
+  if (footnote) {
+    const small = {
+      ...type,
+      'font-size': Math.min(18, (width - 40) / widthOf(footnote, { size: 1 })),
+      'font-weight': 400,
+    };
+    const line = element('text', { x: width / 2, y: height - 12, fill: plain(color), class: 'footnote', ...small });
+    picture.append(Object.assign(line, { textContent: footnote }));
   }
   // Comments are the template's own; XML has no way to hold most control characters.
   return new XMLSerializer().serializeToString(picture).replace(/<!--.*?-->|[^\P{Cc}\n]/gu, '');

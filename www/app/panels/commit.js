@@ -41,7 +41,7 @@ export class CommitPanel {
     if (!player || !snapshot) return void render(html`<p class="muted">${t('page.nothing_runs')}</p>`, this.element);
     if (!why) {
       const entries = player.simulation.ledger(2 ** 32 - 1, this.#batches * BATCH.entries);
-      return void render(this.#ledger(entries, snapshot), this.element);
+      return void render([this.#toll(snapshot), this.#ledger(entries, snapshot)], this.element);
     }
     const doors = this.#doors(player, snapshot, why.entry.chip.number);
     const open = doors.find(({ id }) => id === options.inside);
@@ -97,11 +97,26 @@ export class CommitPanel {
     return html`<strong class=${TONES[fate] ?? 'muted'}>${text}</strong>`;
   }
 
+  /** What a load has lost, which the ledger has no entries for. @param {Snapshot} snapshot */
+  #toll({ toll }) {
+    const { t } = this.page;
+    if (!toll) return nothing;
+    const figures = {
+      lost_load: t.number(toll.lost_load),
+      lost_bytes: t.size(toll.lost_bytes),
+      lost_window: t.duration(toll.lost_window, false),
+      downtime: t.duration(toll.downtime, false),
+    };
+    return html`<h2>${t('ledger.load')}</h2>
+      <table class="toll">${Object.entries(figures).map(([name, figure]) => html`<tr><th scope="row">${t(`topic.${name}`)}</th><td>${figure}</td></tr>`)}</table>`;
+  }
+
   /** @type {(entries: LedgerEntry[], snapshot: Snapshot) => unknown} */
   #ledger(entries, snapshot) {
     const { t } = this.page;
     const older = () => this.page.setOptions({ older: String(this.#batches + 1) });
-    if (entries.length === 0) return html`<p class="muted">${t('ledger.empty')}</p>`;
+    if (entries.length === 0)
+      return html`<p class="muted">${t(snapshot.toll ? 'ledger.only_load' : 'ledger.empty')}</p>`;
     return html`<p class="muted">${t('ledger.hint')}</p>
       <table>
         <tr>${['commit', 'client', 'row', 'told', 'fate'].map((name) => html`<th scope="col">${t(`ledger.${name}`)}</th>`)}</tr>

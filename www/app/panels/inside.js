@@ -3,11 +3,11 @@
 
 import { html, nothing } from 'lit';
 import { directionOf, isComposing } from '../../element/keys.js';
+import { POINTS } from '../../stage/figures/syncrep.js';
 
 /** @import { Release, Snapshot, WaitBranch } from '#core' */
 /** @import { Wording } from '../../messages/wording.js' */
 
-const POINTS = ['flush', 'fast_path', 'cap', 'recheck', 'insert', 'wake', 'exit'];
 const STATES = ['not_waiting', 'waiting', 'wait_complete'];
 
 /** @typedef {{ sentence: string, picture: unknown }} Branch */
@@ -77,6 +77,7 @@ export function releasePages(t, { scene }, { senders, replier, queues, needed, q
     const raised = queue.cursor_after !== queue.cursor_before;
     const keys = [quorum ? 'pick.any' : 'pick.first', raised ? 'cursor.raised' : 'cursor.left'];
     if (raised) keys.push(`walk.${queue.woken ? 'some' : 'none'}.${queue.stop ? 'stops' : 'empty'}`);
+    if (queue.commits.length > 0) keys.push('order', 'order.reversed');
     return keys.map((key) => page(key, more, senders.length, index + 1));
   });
   return [...pages, ...walks];

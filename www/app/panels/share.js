@@ -87,7 +87,8 @@ export class SharePanel {
     const source = sourceFor(player.text);
     const { choices } = controller.screen;
     const step = this.#fromHere ? snapshot.step : 1;
-    const frame = `${linkTo({ source })}&embed${step > 1 ? `&step=${step}` : ''}`;
+    const { turns, turnedText } = player;
+    const frame = `${linkTo({ source, turns })}&embed${step > 1 ? `&step=${step}` : ''}`;
     const task = document?.exercise?.task ?? player.document;
     const isTask = refusalOf(() => engine.readTask(task)) === undefined;
     const toggle = () => {
@@ -95,15 +96,15 @@ export class SharePanel {
       this.update();
     };
     return html`${isLocal() ? html`<p class="warning">${t('share.local')}</p>` : nothing}
-      ${this.#copyable('link', linkTo({ source, moment: player.momentOf(snapshot), budget: player.budget, choices }))}
+      ${this.#copyable('link', linkTo({ source, turns, moment: player.momentOf(snapshot), budget: player.budget, choices }))}
       ${isTask ? this.#copyable('exercise', linkTo({ source: { kind: 'exercise', texts: [task] } })) : nothing}
-      ${this.#copyable('embed', embedSnippet(player.text, source.name, step))}
+      ${this.#copyable('embed', embedSnippet(turnedText, sourceFor(turnedText).name, step))}
       ${this.#copyable('iframe', `<iframe src="${escapeHtml(frame)}" title="${escapeHtml(title)}" width="960" height="540"></iframe>`)}
       ${snapshot.step > 1 ? html`<label><input type="checkbox" .checked=${this.#fromHere} @change=${toggle} />${t('share.from_here', snapshot)}</label>` : nothing}`;
   }
 
   /** @param {Player} player */
-  #exports({ text }) {
+  #exports({ turnedText: text }) {
     const { t, title } = this.page;
     const job = this.#job;
     return html`<h2>${t('export.title')}</h2>
@@ -135,7 +136,7 @@ export class SharePanel {
   }
 
   /** @param {Player} player */
-  #course({ text, take }) {
+  #course({ turnedText: text, take }) {
     const { t, title, work } = this.page;
     const course = courseParts();
     const add = () => changeCourse((parts) => [...parts, { title, text, work: take ? undefined : work?.id }]);

@@ -32,6 +32,8 @@ export const remember = (name, value) =>
 class Store extends EventTarget {
   /** @type {Map<string, unknown>} */
   #unsaved = new Map();
+  /** For each of those, the stored value that it is to replace. @type {Map<string, unknown>} */
+  #replaces = new Map();
 
   constructor() {
     super();
@@ -43,9 +45,11 @@ class Store extends EventTarget {
     this.dispatchEvent(new Event('change'));
   }
 
-  /** Each write is another try for all that is unsaved, since it may have made room. */
+  /** Each write is another try for all that is unsaved, unless another tab has stored that meanwhile. */
   #flush() {
-    for (const [name, value] of this.#unsaved) if (remember(name, value)) this.#unsaved.delete(name);
+    for (const [name, value] of this.#unsaved) {
+      if (recall(name) === this.#replaces.get(name) && remember(name, value)) this.#unsaved.delete(name);
+    }
     this.#changed();
   }
 
@@ -65,6 +69,7 @@ class Store extends EventTarget {
 
   /** @type {(name: string, value: unknown) => void} */
   write(name, value) {
+    if (!this.#unsaved.has(name)) this.#replaces.set(name, recall(name));
     this.#unsaved.set(name, value);
     this.#flush();
   }

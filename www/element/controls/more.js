@@ -11,14 +11,30 @@ import { TRAITS } from '../../stage/cards/traits.js';
 const JUMPS = ['event', 'wake', 'fault', 'fork'];
 
 /**
- * @param {MenuContext & { parts: Set<string>, togglePart: (part: string) => void, act: (change: (player: Player) => unknown) => void }} context
+ * @param {MenuContext & { parts: Set<string>, chosen: Record<string, boolean>, togglePart: (part: string) => void, act: (change: (player: Player) => unknown) => void }} context
  * @returns {{ title: string, content: unknown }}
  */
-export function moreMenu({ t, player, snapshot, run, parts, togglePart, act }) {
+export function moreMenu({ t, player, snapshot, run, parts, chosen, togglePart, act }) {
   const vocabulary = player.engine.vocabularies().find(({ model }) => model === snapshot.model);
-  const offered = (vocabulary?.parts ?? []).filter(
-    (part) => part !== 'check' && (part !== 'bytes' || TRAITS[snapshot.model].bytes),
-  );
+  const { levels, bytes } = TRAITS[snapshot.model];
+  const hasLoad = snapshot.toll !== undefined;
+  /** A part that is not named here is always on offer. @type {Record<string, unknown>} */
+  const applies = {
+    check: false,
+    bytes,
+    latency: levels,
+    disk: levels,
+    'wait-flow': levels,
+    'release-flow': levels,
+    history: levels && !snapshot.track,
+    grid: snapshot.track,
+    time: hasLoad,
+    'time-latency': hasLoad,
+    'time-lag': hasLoad,
+    sweep: player.outline.sweeps.length > 0,
+  };
+  const isOffered = (/** @type {string} */ part) => !(part in applies) || applies[part] || part in chosen;
+  const offered = (vocabulary?.parts ?? []).filter(isOffered);
   const submit = (/** @type {SubmitEvent} */ event) => {
     event.preventDefault();
     run(String(new FormData(/** @type {HTMLFormElement} */ (event.target)).get('statement')));

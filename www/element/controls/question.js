@@ -6,8 +6,9 @@ import { html, nothing } from 'lit';
 /** @import { Player } from '../../player/player.js' */
 /** @import { Wording } from '../../messages/wording.js' */
 
-/** @type {(t: Wording, question: { query: string, answer?: string }) => string} */
-const answerOf = (t, { query, answer }) => t('question.answer', { answer: `${query} = ${answer}` });
+/** The empty text, until the run has given an answer. @type {(t: Wording, question: Question | undefined) => string} */
+const answerOf = (t, question) =>
+  question?.answer ? t('reading.named', { name: t.topic(question.topic), value: t.reading(question.answer) }) : '';
 
 /** The question that a frame's step asks, and the one that the step before asked. @type {(outline: Outline, snapshot: Snapshot) => { asked?: Question, before?: Question }} */
 function questionsOf({ steps, gestures }, { step, taken_over }) {
@@ -23,7 +24,7 @@ export function questionInWords(t, player, snapshot) {
   const { asked, before } = questionsOf(player.outline, snapshot);
   if (player.midStep) return '';
   if (asked) return asked.choices.map((choice) => `☐ ${choice}`).join('\u2003');
-  return before?.answer === undefined ? '' : answerOf(t, before);
+  return answerOf(t, before);
 }
 
 /**
@@ -38,15 +39,15 @@ export function question({ t, player, snapshot, guesses, answer }) {
   const { step, caption = '' } = snapshot;
   const { asked, before } = questionsOf(player.outline, snapshot);
   if (asked) {
-    return html`<div class="question" role="group" aria-label=${asked.query}>
-      ${caption.endsWith('?') ? nothing : html`<span class="mono">${asked.query}</span>`}
+    return html`<div class="question" role="group" aria-label=${t.topic(asked.topic)}>
+      ${caption.endsWith('?') ? nothing : html`<span>${t.topic(asked.topic)}</span>`}
       ${asked.choices.map((choice) => html`<button type="button" class="mono" @click=${() => answer(step, choice)}>${choice}</button>`)}
       <button type="button" class="plain" @click=${() => answer(step, undefined)}>${t('question.reveal')}</button>
     </div>`;
   }
   if (before?.answer === undefined) return nothing;
   const guess = guesses?.[step - 1];
-  const right = guess?.toLowerCase() === before.answer.toLowerCase();
+  const right = guess?.toLowerCase() === before.answer.text.toLowerCase();
   return html`<div class="question" role="status">
     ${
       player.midStep

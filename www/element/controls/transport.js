@@ -3,6 +3,7 @@
 import { html, nothing } from 'lit';
 import { guard } from 'lit/directives/guard.js';
 import { live } from 'lit/directives/live.js';
+import { milestone } from '../../player/milestones.js';
 
 /** @import { Snapshot } from '#core' */
 /** @import { Playback } from '../../player/playback.js' */
@@ -60,6 +61,10 @@ export function transport({ t, player, snapshot, act, step, before = nothing, af
     ...(player.seeking ? [t('transport.seeking')] : time),
     ...(count > 1 && !snapshot.taken_over ? [t('transport.step', { step: snapshot.step, count })] : []),
   ].join(' · ');
+  const { scene, milestones = [] } = snapshot;
+  const past = () =>
+    milestones.flatMap(([happening, at]) => (scene ? { at, ...milestone(t, { scene }, happening) } : []));
+  const story = [t, player.outline, length, milestones.length, milestones.at(-1)?.[0].id];
   // The input is invisible, and slow to move.
   const grain = running ? 20 : 1;
   return html`<div class="transport" role="group" aria-label=${t('transport.name')} part="controls">
@@ -69,10 +74,16 @@ export function transport({ t, player, snapshot, act, step, before = nothing, af
       iconButton(t, 'next', () => step(true)),
     ])}
     <div class="scrubber">
+      <ol class="past" aria-label=${t('past.name')}>${guard(story, () =>
+        past()
+          .reverse()
+          .map(({ text, tone }) => html`<li class=${tone}>${text}</li>`),
+      )}</ol>
       <svg aria-hidden="true">
         <line class="rail" x2="100%" y1="50%" y2="50%" />
         <line class="done" x2=${percent(snapshot.playhead)} y1="50%" y2="50%" />
         ${guard([steps, length], () => steps.slice(0, 60).map(({ start }) => html`<svg overflow="visible" x=${percent(start)} y="50%"><circle class="stop" /></svg>`))}
+        ${guard(story, () => past().map(({ at, tone }) => html`<svg overflow="visible" x=${percent(at)} y="50%"><path class="tick ${tone}" d="M0 -7V0" /></svg>`))}
         <circle class="thumb" cx=${percent(snapshot.playhead)} cy="50%" />
       </svg>
       <input type="range" min="0" max="1000" step="any" aria-label=${t('transport.position')} aria-valuetext=${running ? nothing : clock}

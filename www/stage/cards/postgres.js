@@ -3,7 +3,7 @@
 import { nothing, svg } from 'lit';
 import { around, centre, ease } from '../geometry.js';
 import { isCompact } from '../layout.js';
-import { CHIP, chipWidth, drawChip, drawMark, hueClass, label, progressBar, rect } from '../shapes.js';
+import { CHIP, chipWidth, drawChip, drawMark, hueClass, label, progressBar, rect, tab } from '../shapes.js';
 import { drawList } from './standby-list.js';
 
 /** @import { PrimaryCard, QueueView, StandbyCard } from '#core' */
@@ -170,7 +170,7 @@ export const standbyCard = {
           ${label(name, x, place.y + 54, { anchor: 'middle', classes: 'muted' })}
         </g>`;
       }),
-      alias ? label(alias, box.x + 12, box.y - 1, { size: 18, classes: 'mono halo', width: box.w - 24 }) : nothing,
+      alias ? tab(alias, box, 'mono') : nothing,
     ];
   },
 

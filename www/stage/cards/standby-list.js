@@ -62,10 +62,14 @@ export function drawList(view, card, id, box) {
   const hasChoice = list?.method !== undefined && mostCounted(snapshot, id, list) > 1;
   const keys = hasChoice ? [list.method?.toUpperCase() ?? '', String(list.count)] : [];
   const rest = hasChoice ? `(${list.members.join(', ')})` : card.names;
-  const room = box.w - 20 - (lack ? widthOf(lack, { size: 18 }) + 8 : 0);
-  const size = clamp(Math.floor(room / widthOf([...keys, rest].join(' '), { size: 1, mono: true })), 15, 20);
+  const length = widthOf([...keys, rest].join(' '), { size: 1, mono: true });
+  const free = box.w - 20 - (lack ? widthOf(lack, { size: 18 }) + 8 : 0);
+  const heading = widthOf(t('names.heading'), { size: 18 }) + 10;
+  const indent = card.names && free - heading >= length * 18 ? heading : 0;
+  const room = free - indent;
+  const size = clamp(Math.floor(room / length), 15, 20);
   const start = (/** @type {number} */ index) =>
-    box.x + 10 + keys.slice(0, index).reduce((sum, key) => sum + widthOf(`${key} `, { size, mono: true }), 0);
+    box.x + 10 + indent + keys.slice(0, index).reduce((sum, key) => sum + widthOf(`${key} `, { size, mono: true }), 0);
   const key = (/** @type {string} */ text, /** @type {number} */ index) => {
     const name = index === 0 ? t(`names.method.${list?.method}`) : t('names.count', list);
     const [x, w] = [start(index), widthOf(text, { size, mono: true })];
@@ -78,8 +82,10 @@ export function drawList(view, card, id, box) {
   const x = start(keys.length);
   const whole = button(view, 'names', id, t('names.button', { names: `${card.names || none} ${lack}`.trim() }), [
     rect(box, 'well'),
+    svg`<title>synchronous_standby_names</title>`,
+    indent ? label(t('names.heading'), box.x + 10, y, { size: 18, classes: 'muted' }) : nothing,
     rest
-      ? label(rest, x, y, { size, classes: 'names mono', width: box.x + 11 + room - x })
+      ? label(rest, x, y, { size, classes: 'names mono', width: box.x + 11 + free - x })
       : label(none, x, y, { size: 18, classes: 'muted' }),
     lack ? label(lack, box.x + box.w - 8, y, { size: 18, anchor: 'end', classes: 'strong bad' }) : nothing,
   ]);

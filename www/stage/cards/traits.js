@@ -7,6 +7,7 @@
  * @property {number} [bytes] the height of its record's bytes, if it shows them
  * @property {number} [leastFollower] the narrowest that a follower's card may be
  * @property {boolean} [appliesFirst] whether a record is applied before it is durable
+ * @property {boolean} [keepsPlaces] whether a node stays where it first stood, whatever its role becomes
  * @property {string} legend whose legend the grid has
  * @property {string[]} [levels] what a client can commit at
  * @property {boolean} [clientsConnect] whether a client talks to one node, which it chooses
@@ -16,7 +17,7 @@ export const LEVELS = ['off', 'local', 'remote_write', 'on', 'remote_apply'];
 
 /** @type {Record<string, Traits>} */
 export const TRAITS = {
-  postgres: { tall: 302, stretch: 30, legend: 'postgres', levels: LEVELS, clientsConnect: true },
+  postgres: { tall: 302, stretch: 30, keepsPlaces: true, legend: 'postgres', levels: LEVELS, clientsConnect: true },
   'wal-shipping': { tall: 196, bytes: 92, leastFollower: 260, appliesFirst: true, legend: 'replica' },
   async: { tall: 196, appliesFirst: true, legend: 'replica' },
   isr: { tall: 302, appliesFirst: true, legend: 'replica' },

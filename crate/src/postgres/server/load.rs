@@ -2,7 +2,6 @@
 //! WAL and a histogram.
 
 use super::context::Context;
-use super::load_stats::LoadStats;
 use super::procs::Backend;
 use crate::kernel::{SECOND, Time};
 use crate::model::{Answer, Testimony};
@@ -29,7 +28,7 @@ impl Load {
         let active = self.active;
         *self = Self { sessions, active: active.max(sessions), rate, since: cx.now(), turns: 0 };
         if sessions > 0 {
-            cx.node.load_stats = LoadStats::default();
+            cx.node.load_stats.restart();
         }
         for _ in active..sessions {
             self.next_turn(cx);

@@ -8,11 +8,18 @@ use crate::kernel::Time;
 #[derive(Clone, Default)]
 pub struct LoadStats {
     pub commits: u64,
+    /// How many were answered under any load so far, and how long they took in all.
+    pub ever: (u64, Time),
     /// How many fell in each, and the longest of them, so that a steady latency reads exactly.
     buckets: Rc<Vec<(u64, Time)>>,
 }
 
 impl LoadStats {
+    /// Forgets the last load, when another begins.
+    pub fn restart(&mut self) {
+        *self = Self { ever: self.ever, ..Self::default() };
+    }
+
     pub fn record(&mut self, latency: Time) {
         let shift = (latency >> 5).max(1).ilog2();
         let bucket = (u64::from(shift) * 32 + (latency >> shift)) as usize;
@@ -21,6 +28,7 @@ impl LoadStats {
         let (count, longest) = buckets[bucket];
         buckets[bucket] = (count + 1, longest.max(latency));
         self.commits += 1;
+        self.ever = (self.ever.0 + 1, self.ever.1.saturating_add(latency));
     }
 
     pub fn percentile(&self, percent: u64) -> Option<Time> {

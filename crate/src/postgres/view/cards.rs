@@ -3,6 +3,7 @@
 use super::marks::progress;
 use crate::kernel::NodeId;
 use crate::postgres::cluster::Cluster;
+use crate::postgres::server::Slot;
 use crate::postgres::server::{ReceiverState, SenderState, Server};
 use crate::postgres::settings::Number;
 use crate::postgres::syncrep::Mode;
@@ -11,7 +12,7 @@ use crate::postgres::wal::{Commit, Index};
 use crate::scenario::{Bytes, display_bytes};
 use crate::view::{
     Card, FlagFigures, Focus, MAX_CHIPS, MAX_ROWS, NodeView, Outage, PrimaryCard, QueueView, Role,
-    RowView, Rows, StandbyCard,
+    RowView, Rows, SlotHold, StandbyCard, Volume,
 };
 
 /// How many of the newest commits are looked through for rows to show.
@@ -43,10 +44,26 @@ impl Cluster {
             },
             notice: node.notice.clone(),
             rows: (focus.rows && node.role != Role::Down).then(|| self.rows(server)),
+            volume: focus.volumes.then(|| self.volume(id)),
             card: match node.upstream {
                 None => Card::PostgresPrimary(self.primary_card(id, syncing)),
                 Some(_) => Card::PostgresStandby(self.standby_card(id, syncing, now)),
             },
+        }
+    }
+
+    fn volume(&self, id: NodeId) -> Volume {
+        let node = self.node(id);
+        let keeps = |slot: &Slot| slot.restart_lsn.map(|from| node.files.inserted.past(from));
+        let most = node.slots.list.iter().max_by_key(|slot| keeps(slot));
+        Volume {
+            used: node.wal_size() as f64,
+            capacity: self.disk(id).capacity.map(|capacity| capacity as f64),
+            usual: node.settings[Number::MaxWalSize] as f64,
+            slot: most.map(|slot| SlotHold {
+                name: slot.name.clone(),
+                keeps: keeps(slot).map(|bytes| bytes as f64),
+            }),
         }
     }
 

@@ -84,7 +84,7 @@ impl Cluster {
         }
     }
 
-    fn cell(&self, branch: BranchId, column: u32) -> LogCell {
+    pub(super) fn cell(&self, branch: BranchId, column: u32) -> LogCell {
         let branch = &self.wal.branches[branch];
         let record = branch.records(Index::Cells)[(column - branch.first_column) as usize];
         LogCell {

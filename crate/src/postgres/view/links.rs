@@ -5,11 +5,14 @@ use crate::kernel::NodeId;
 use crate::postgres::cluster::Cluster;
 use crate::postgres::message::{Message, Reply};
 use crate::postgres::server::ReceiverState;
+use crate::postgres::settings::Number;
 use crate::postgres::syncrep::Mode;
 use crate::postgres::wal::Index;
 use crate::postgres::world::{Packet, Side, Weight};
 use crate::scenario::units::KB;
-use crate::view::{Cut, LinkState, LinkView, MAX_CHIPS, MAX_PARCELS, Parcel, Reported, Role};
+use crate::view::{
+    Countdown, Cut, LinkState, LinkView, MAX_CHIPS, MAX_PARCELS, Parcel, Reported, Role,
+};
 
 /// Nameless WAL from this size on is drawn as bulk; anything less is a speck.
 const BULK_BYTES: u64 = 8 * KB;
@@ -27,7 +30,13 @@ impl Cluster {
             Some(_) if self.node(from).role != Role::Down => LinkState::Open,
             _ => LinkState::Closed,
         };
-        let mut view = LinkView { from, to, state, cut, flow: false, parcels: Vec::new() };
+        let latency = Some(self.world.hosts.link(from, to).latency as f64);
+        let timeout = self.node(from).settings[Number::WalSenderTimeout];
+        let patience = (self.servers[from].senders().iter())
+            .rfind(|sender| sender.standby == to && cut.is_some() && timeout > 0)
+            .map(|sender| Countdown::new(now, sender.last_heard + timeout, timeout));
+        let mut view =
+            LinkView { from, to, state, cut, patience, latency, flow: false, parcels: Vec::new() };
         let loaded = self.is_under_load(from);
         let connections = self.world.hopeful_connections();
         for connection in connections.filter(|c| Side::BOTH.map(|side| c.host(side)) == [from, to])

@@ -5,6 +5,7 @@ mod grid;
 mod links;
 mod marks;
 mod tables;
+mod tree;
 mod wait;
 
 use std::rc::Rc;
@@ -15,8 +16,8 @@ use crate::kernel::{ClientId, CommitNumber, NodeId};
 use crate::model::Drawn;
 use crate::scenario::{display_bytes, format_lsn};
 use crate::view::{
-    Arrangement, Chip, ClientView, Focus, LoadView, MAX_CLIENTS, Place, ReadView, Role, Scene,
-    Table, WaitView,
+    Arrangement, Chip, ClientView, Focus, LoadView, LogCell, MAX_CLIENTS, Place, ReadView, Role,
+    Scene, Table, Tree, Vitals, WaitView,
 };
 
 impl Drawn for Cluster {
@@ -69,6 +70,18 @@ impl Drawn for Cluster {
         self.awaited(commit, now)
     }
 
+    fn tree(&self) -> Option<Tree> {
+        Some(self.wal_tree())
+    }
+
+    fn cell_of(&self, branch: usize, column: u32) -> Option<LogCell> {
+        Some(self.cell(branch, column))
+    }
+
+    fn vitals(&self) -> Option<Vitals> {
+        Some(self.load_vitals())
+    }
+
     fn table(&self, name: &str, node: NodeId) -> Option<Table> {
         self.server_view(name, node)
     }
@@ -96,6 +109,7 @@ impl Cluster {
             queue: None,
             level: node.settings.synchronous_commit.word(),
             chip: None,
+            took: None,
             message: None,
             read: None,
             load: Some(LoadView { sessions, commits }),
@@ -120,6 +134,7 @@ impl Cluster {
             queue: if let Some(Stage::Waiting(mode)) = stage { Some(mode.word()) } else { None },
             level: client.synchronous_commit.unwrap_or(usual).word(),
             chip: client.last.commit.map(|commit| self.chip(commit)),
+            took: client.last.ended.map(|end| (end - client.last.began) as f64),
             message: client.last.message.clone(),
             read: read.map(|(key, value)| ReadView {
                 key: display_bytes(key),

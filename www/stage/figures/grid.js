@@ -2,17 +2,18 @@
 // and a fork is an odd column.
 
 import { nothing, svg } from 'lit';
-import { shownSoFar } from './beats.js';
-import { TRAITS } from './cards/traits.js';
-import { centre, clamp, ease, round } from './geometry.js';
-import { GRID, UPRIGHT } from './layout.js';
-import { chipText, fateClasses, hueClass, label, line, rect } from './shapes.js';
-import { fit, widthOf } from './text.js';
+import { shownSoFar } from '../beats.js';
+import { TRAITS } from '../cards/traits.js';
+import { centre, clamp, ease, round } from '../geometry.js';
+import { GRID, UPRIGHT } from '../layout.js';
+import { nameWithin } from '../names.js';
+import { chipText, fateClasses, hueClass, label, line, rect } from '../shapes.js';
+import { fit, widthOf } from '../text.js';
 
 /** @import { LogCell, LogRow } from '#core' */
-/** @import { Box } from './geometry.js' */
-/** @import { Stage } from './shapes.js' */
-/** @import { View } from './stage.js' */
+/** @import { Box } from '../geometry.js' */
+/** @import { Stage } from '../shapes.js' */
+/** @import { View } from '../stage.js' */
 
 /** @type {Stage[]} */
 const STAGES = ['inserted', 'written', 'flushed', 'applied'];
@@ -27,7 +28,8 @@ const headHeight = (view) => (view.miniature ? 12 : GRID.head);
 
 /** One node's line. @type {(view: View, id: number) => Box | undefined} */
 export function rowBox(view, id) {
-  const { grid, rowHeight } = view.layout;
+  const { figures, rowHeight } = view.layout;
+  const { grid } = figures;
   return grid && { x: grid.x + 8, y: grid.y + headHeight(view) + id * rowHeight, w: grid.w - 16, h: rowHeight - 4 };
 }
 
@@ -35,7 +37,11 @@ export function rowBox(view, id) {
 export function drawGrid(view, box, columns = columnsFor(view.aspect)) {
   const { snapshot, layout, t } = view;
   const { log, nodes } = snapshot.scene;
-  const [names, notes] = view.miniature ? [58, 4] : [96, columns > 6 ? 226 : 150];
+  const short = nodes.map((_, id) =>
+    nameWithin(nodes, id, view.miniature ? 38 : 140, layout.rowHeight < 32 ? [19] : [22, 19]),
+  );
+  const widest = Math.max(76, ...short.map((name) => widthOf(name.text, name)));
+  const [names, notes] = view.miniature ? [58, 4] : [widest + 20, columns > 6 ? 226 : 150];
   const area = { x: box.x + names, y: box.y, w: box.w - names - notes, h: box.h };
   const pitch = Math.min(area.w / columns, 112);
   // When a new column pushes the window along, it slides.
@@ -47,9 +53,8 @@ export function drawGrid(view, box, columns = columnsFor(view.aspect)) {
     ${view.miniature ? nothing : drawPositions(view, axis)}
     ${log.rows.map((row, id) => {
       const place = /** @type {Box} */ (rowBox(view, id));
-      const size = place.h < 28 ? 19 : 22;
       return svg`<g class="log-row" data-node=${nodes[id].name}>
-        ${label(nodes[id].name, place.x + 8, centre(place).y, { size, classes: nodes[id].role === 'down' ? 'name muted' : 'name', width: names - 20 })}
+        ${label(short[id].text, place.x + 8, centre(place).y, { size: short[id].size, classes: nodes[id].role === 'down' ? 'name muted' : 'name' })}
         ${row.cells.map((index) => drawCell(view, log.cells[index], row, id, axis, place))}
         ${snapshot.ticks ? drawWindow(view, row, id, axis, place) : drawRemoved(view, row, axis, place)}
         ${drawNote(view, row, id, axis, place)}

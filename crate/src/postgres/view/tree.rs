@@ -1,0 +1,72 @@
+//! The tree of all WAL, for the history track; and the figures that the time chart follows.
+
+use std::collections::BTreeSet;
+
+use crate::model::Witness;
+use crate::postgres::cluster::Cluster;
+use crate::postgres::server::Node;
+use crate::postgres::wal::{BranchId, Index};
+use crate::view::{Branch, Role, Standing, Tree, Vitals};
+
+/// How many of the newest branches are listed, beside the trunk and those that a node stands on.
+const MOST_BRANCHES: usize = 8;
+
+impl Cluster {
+    /// A standby has a new timeline's history before it has any of its WAL.
+    fn branch_of(&self, node: &Node) -> BranchId {
+        let files = &node.files;
+        let is_own = node.upstream.is_none();
+        if is_own { files.branch } else { self.wal.locate(files.branch, files.inserted) }
+    }
+
+    pub(super) fn wal_tree(&self) -> Tree {
+        let all = &self.wal.branches;
+        let newest = all.len().saturating_sub(MOST_BRANCHES)..all.len();
+        let listed: BTreeSet<_> =
+            newest.chain([0]).chain(self.nodes().map(|n| self.branch_of(n))).collect();
+        let index = |id: BranchId| listed.iter().position(|other| *other == id);
+        let branch = |&id: &BranchId| {
+            let (branch, parent) = (&all[id], all[id].parent);
+            let cells = branch.records(Index::Cells).len() as u32;
+            // Where branches between are not listed, it leaves the nearest that is.
+            let leaving = self
+                .wal
+                .path(id)
+                .find_map(|(_, on)| Some((on.parent.filter(|p| listed.contains(p))?, on.start)));
+            Branch {
+                id,
+                parent: leaving.and_then(|(parent, _)| index(parent)),
+                fork: leaving.map_or(0.0, |(parent, start)| self.wal.column(parent, start)),
+                columns: branch.first_column..branch.first_column + cells,
+                timeline: self.fork(id).timeline,
+                hue: branch.hue,
+                restarts: parent.is_some_and(|parent| all[parent].hue == branch.hue),
+            }
+        };
+        let standing = |node: &Node| {
+            let files = &node.files;
+            let column = |lsn| self.wal.column(files.branch, files.inserted.min(lsn));
+            Standing {
+                branch: index(self.branch_of(node)).unwrap_or(0),
+                end: column(files.inserted),
+                retained: column(node.oldest_segment()),
+            }
+        };
+        Tree {
+            branches: listed.iter().map(branch).collect(),
+            standings: self.nodes().map(standing).collect(),
+            survivor: self.survivor().and_then(|id| index(self.branch_of(self.node(id)))),
+        }
+    }
+
+    pub(super) fn load_vitals(&self) -> Vitals {
+        let end = self.survivor().map(|id| self.node(id).files.flushed);
+        let standbys = self.nodes().filter(|node| node.role == Role::Standby);
+        let stats = || self.nodes().map(|node| &node.load_stats);
+        Vitals {
+            answered: stats().map(|stats| stats.ever.0).sum(),
+            waited: stats().map(|stats| stats.ever.1).sum(),
+            lag: end.and_then(|end| standbys.map(|node| end.past(node.applied())).max()),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+// A chain of steps, some with a way out below them. The path that was taken is lit.
+
+import { nothing, svg } from 'lit';
+import { around, centre, round } from '../geometry.js';
+import { label, rect } from '../shapes.js';
+import { widthOf, wrap } from '../text.js';
+
+/** @import { Box } from '../geometry.js' */
+
+/**
+ * @typedef {object} Step
+ * @property {string} name
+ * @property {string[]} [values] what it was worked out on, in this run
+ * @property {number} [marked] which of the values was picked
+ * @property {string} [exit] where its other way leads
+ * @property {string} [note] stands under it
+ * @property {number} [weight] its share of the width
+ */
+/** `reached` steps are lit, and with `exits` the last of them was left by its other way. @typedef {{ title: string, steps: Step[], reached: number, exits: boolean }} Flow */
+
+const HEAD = 36;
+const ROW = 140;
+const STEP = 92;
+const ARROW = 20;
+const WORDS = { size: 18 };
+
+/** @param {boolean} folded whether it takes two rows */
+export const flowHeight = (folded) => HEAD + (folded ? 2 : 1) * ROW;
+
+/** @type {(x: number, y: number, down: boolean, isLit: boolean) => unknown} */
+const arrow = (x, y, down, isLit) =>
+  svg`<path class="pole ${isLit ? 'hue-0' : 'muted'}" d="M${round(x)} ${round(y)}${down ? 'v12m-5 -6l5 6l5 -6' : `h${ARROW - 3}m-6 -5l6 5l-6 5`}" />`;
+
+/** @type {(flow: Flow, index: number, box: Box) => unknown} */
+function drawStep({ steps, reached, exits }, index, box) {
+  const { name, values = [], marked, exit, note } = steps[index];
+  const isLit = index < reached;
+  const isLast = index === reached - 1;
+  const shown = isLit ? values : [];
+  const names = wrap(name, box.w - 12, WORDS, Math.max(4 - shown.length, 1));
+  const lines = [...names, ...shown];
+  const { x, y } = centre(box);
+  const classesOf = (/** @type {number} */ at) =>
+    at < names.length ? (isLit ? 'strong ink' : 'muted') : at - names.length === marked ? 'name hue-0' : 'ink';
+  const isLeft = isLast && exits;
+  const under = box.y + box.h;
+  return svg`<g class="step${isLit ? ' lit' : ''}${isLast && !exits ? ' present' : ''}">
+    ${rect(box, 'well', 10)}
+    ${lines.map((text, at) => label(text, x, y + (at - (lines.length - 1) / 2) * 21, { ...WORDS, anchor: 'middle', classes: classesOf(at), width: box.w - 6 }))}
+    ${index < steps.length - 1 ? arrow(box.x + box.w + 1, y, false, index < reached - 1) : nothing}
+    ${
+      exit
+        ? svg`<g class="pill ${isLeft ? 'taken wait' : 'out muted'}">${arrow(x, under + 1, true, isLeft)}
+          ${rect(around({ x, y: under + 28 }, Math.min(widthOf(exit, WORDS) + 16, box.w + ARROW - 2), 26), 'body', 13)}
+          ${label(exit, x, under + 28, { ...WORDS, anchor: 'middle', classes: isLeft ? 'strong' : '', width: box.w + ARROW })}</g>`
+        : nothing
+    }
+    ${note ? wrap(note, box.w + 8, WORDS, 2).map((text, at) => label(text, x, under + 14 + at * 20, { ...WORDS, anchor: 'middle', classes: 'muted' })) : nothing}
+  </g>`;
+}
+
+/** @type {(name: string, flow: Flow, box: Box) => unknown} */
+export function drawFlowchart(name, flow, box) {
+  const { steps, title } = flow;
+  const perRow = box.h > flowHeight(false) ? Math.ceil(steps.length / 2) : steps.length;
+  const weightOf = (/** @type {Step[]} */ some) => some.reduce((sum, { weight = 1 }) => sum + weight, 0);
+  const drawn = steps.map(({ weight = 1 }, index) => {
+    const first = index - (index % perRow);
+    const unit = (box.w - 24 + (perRow === steps.length ? ARROW : 0)) / weightOf(steps.slice(first, first + perRow));
+    const x = box.x + 12 + unit * weightOf(steps.slice(first, index));
+    return drawStep(flow, index, { x, y: box.y + HEAD + (first / perRow) * ROW, w: unit * weight - ARROW, h: STEP });
+  });
+  return svg`<g class="flowchart" data-flow=${name} role="img" aria-label=${title}>
+    ${rect(box, 'panel', 12)}${label(title, box.x + 14, box.y + 19, { ...WORDS, classes: 'strong muted', width: box.w - 24 })}${drawn}
+  </g>`;
+}

@@ -1,0 +1,171 @@
+// History as a track: a shared trunk, a branch for each timeline, and a flag where each node stands.
+// What no longer counts is red, and what no node has any more is a ghost.
+
+import { nothing, svg } from 'lit';
+import { around, round } from '../geometry.js';
+import { nameWithin } from '../names.js';
+import { drawChip, hueClass, label, line, rect } from '../shapes.js';
+import { spread, widthOf } from '../text.js';
+
+/** @import { Flag, LogCell, Stretch, Track } from '#core' */
+/** @import { Box } from '../geometry.js' */
+/** @import { View } from '../stage.js' */
+
+/** @typedef {{ x: (slot: number) => number, y: (lane: number) => number, pitch: number }} Scale */
+
+const LANE = 66;
+/** The room for the trunk's name, and past the last flag. */
+const MARGIN = { left: 150, right: 48 };
+/** The trunk begins before its first record, so that even a fork at the very start leaves one. */
+const LEAD = 28;
+const FOOT = 24;
+const WORDS = { size: 18 };
+
+/** @param {Track} track */
+const retains = ({ flags }) => flags.some((flag) => flag.retains !== undefined);
+
+/** @param {Track} track */
+export const historyHeight = (track) => track.lanes * LANE + 18 + (retains(track) ? FOOT : 0);
+
+/** The stretch that what was lost lies on, and that loss in words. @type {(view: View, track: Track) => { stretch: Stretch, text: string } | undefined} */
+function lossOf({ t, snapshot: { lost, toll } }, { stretches }) {
+  const count = lost.count + (toll?.lost_load ?? 0);
+  const abandoned = stretches.filter(({ abandoned }) => abandoned !== undefined);
+  const stretch = abandoned.findLast((stretch) => hasLost(stretch, lost.shown)) ?? abandoned.at(-1);
+  const text = t(count === 1 ? 'history.lost' : 'history.lost.many', { count: t.number(count) });
+  return stretch && count > 0 ? { stretch, text } : undefined;
+}
+
+/** @type {(stretch: Stretch, lost: number[]) => boolean} */
+const hasLost = ({ cells }, lost) => cells.some(([, { chip }]) => chip && lost.includes(chip.number));
+
+/** @type {(view: View, track: Track, box: Box) => Scale} */
+function scaleOf(view, track, box) {
+  const loss = lossOf(view, track);
+  const room = box.w - MARGIN.left;
+  const beforeLoss = loss ? (room - widthOf(loss.text, { size: 19 }) - 26) / loss.stretch.to : room;
+  const pitch = Math.min(140, (room - MARGIN.right) / Math.max(track.slots, 1), beforeLoss);
+  return { pitch, x: (slot) => box.x + MARGIN.left + slot * pitch, y: (lane) => box.y + 52 + lane * LANE };
+}
+
+/** Where a node's flag stands, for `point`. @type {(view: View, id: number) => Box | undefined} */
+export function flagBox(view, id) {
+  const { track } = view.snapshot;
+  const box = view.layout.figures.history;
+  if (!track || !box) return undefined;
+  const { x, y } = scaleOf(view, track, box);
+  const { at, lane } = track.flags[id];
+  return around({ x: x(at), y: y(lane) - 16 }, 52, 58);
+}
+
+/** @type {(view: View, stretch: Stretch, slot: number, cell: LogCell, scale: Scale) => unknown} */
+function drawRecord(view, { lane, held_to: held, abandoned }, slot, cell, { x, y, pitch }) {
+  const { t } = view;
+  const middle = { x: x(slot + 0.5), y: y(lane) };
+  const isGhost = slot >= held;
+  if (cell.chip) return drawChip(view, cell.chip, middle, isGhost ? 'written' : 'applied', 32);
+  const band = around(middle, pitch - 14, 22);
+  const size = t.size(cell.bytes);
+  // A fork can lie inside a run of nameless work. However little is past it, that part shows.
+  const past =
+    abandoned !== undefined && abandoned < slot + 1 ? Math.max(Math.min(slot + 1 - abandoned, 1) * band.w, 7) : 0;
+  return svg`<g class="band ${hueClass(cell.hue)}${isGhost ? ' ghost' : ''}">
+    ${rect(band, 'bulk', 11)}
+    ${past ? rect({ ...band, x: band.x + band.w - past, w: past }, view.snapshot.toll?.lost_load ? 'bulk bad' : 'bulk muted', 7) : nothing}
+    ${cell.kind === 'bulk' && widthOf(size, WORDS) < band.w ? label(size, middle.x, middle.y, { ...WORDS, anchor: 'middle', classes: 'ink' }) : nothing}
+    <title>${t(`history.${cell.kind}`, { size })}</title>
+  </g>`;
+}
+
+/** @type {(view: View, track: Track, stretch: Stretch, scale: Scale, isLost: boolean) => unknown} */
+function drawStretch(view, { stretches }, stretch, scale, isLost) {
+  const { t } = view;
+  const { x, y } = scale;
+  const { lane, root, from, to, held_to: held, abandoned = to, hue } = stretch;
+  const tone = (/** @type {number} */ slot) => (slot < abandoned ? hueClass(hue) : isLost ? 'bad' : 'muted');
+  const edges = [...new Set([from, held, abandoned, to])].sort((a, b) => a - b);
+  const rails = edges.slice(1).map((end, index) => {
+    const start = edges[index];
+    return line(
+      { x: x(start), y: y(lane) },
+      { x: x(end), y: y(lane) },
+      `rail ${tone(start)}${start >= held ? ' ghost' : ''}`,
+    );
+  });
+  const isTrunk = stretch === stretches[0];
+  const start = root ? x(root[1]) : x(from) - (isTrunk ? LEAD : 0);
+  const half = round((start + x(from)) / 2);
+  const bend =
+    root &&
+    svg`<path class="rail ${hueClass(hue)}" d="M${round(start)} ${round(y(root[0]))}C${half} ${round(y(root[0]))} ${half} ${round(y(lane))} ${round(x(from))} ${round(y(lane))}" />`;
+  const name = t(stretch.restarts ? 'history.restart' : 'grid.timeline', stretch);
+  const before = stretches.findLast((other) => other !== stretch && other.lane === lane && other.to <= from);
+  const hasRoom = before ? root && start - x(before.to) > widthOf(name, WORDS) + 24 : true;
+  return svg`<g class="stretch" data-timeline=${stretch.timeline}>
+    ${isTrunk ? line({ x: start, y: y(lane) }, { x: x(from), y: y(lane) }, `rail ${hueClass(hue)}`) : nothing}${bend ?? nothing}${rails}
+    ${hasRoom ? label(name, root ? half - 24 : start - 14, y(lane), { ...WORDS, anchor: 'end', classes: `strong ${hueClass(hue)}` }) : nothing}
+    ${stretch.gaps.map(([slot, count]) => label(`+${count}`, x(slot + 0.5), y(lane), { ...WORDS, anchor: 'middle', classes: 'strong muted cutout' }))}
+  </g>`;
+}
+
+/** Nodes that stand at one place share a flag. @type {(flags: Flag[], placeOf: (flag: Flag) => number | undefined) => [number, Flag[]][]} */
+function byPlace(flags, placeOf) {
+  const places = [...new Set(flags.flatMap((flag) => placeOf(flag) ?? []))].sort((a, b) => a - b);
+  return places.map((place) => [place, flags.filter((flag) => placeOf(flag) === place)]);
+}
+
+/** @type {(view: View, flags: Flag[]) => string} */
+function namesOf({ t, snapshot }, flags) {
+  const names = flags.map(({ node }) => nameWithin(snapshot.scene.nodes, node, 130, [18]).text);
+  return names.length > 3 ? `${names[0]} ${t('client.more', { count: names.length - 1 })}` : names.join(', ');
+}
+
+/** @type {(view: View, flags: Flag[], scale: Scale, box: Box) => unknown} */
+function drawFlags(view, flags, { x, y }, box) {
+  const groups = byPlace(flags, ({ at }) => at).map(([at, here]) => ({ at: x(at), here, text: namesOf(view, here) }));
+  return spread(groups, box, WORDS).map(({ at, here, text, middle }) => {
+    const rail = y(here[0].lane);
+    const isDown = here.every(({ node }) => view.snapshot.scene.nodes[node].role === 'down');
+    return svg`<g class="standing ${isDown ? 'muted' : 'ink'}" data-nodes=${text}>
+      ${line({ x: at, y: rail }, { x: at, y: rail - 18 }, 'pole')}<circle cx=${round(at)} cy=${round(rail)} r="7" />
+      ${label(text, middle, rail - 33, { ...WORDS, anchor: 'middle', classes: 'name' })}
+    </g>`;
+  });
+}
+
+/** @type {(view: View, flags: Flag[], scale: Scale, box: Box) => unknown} */
+function drawRetention(view, flags, { x }, box) {
+  const foot = box.y + box.h - FOOT;
+  const groups = byPlace(flags, ({ retains }) => retains).map(([at, here]) => ({
+    at: x(at),
+    text: view.t('history.retains', { nodes: namesOf(view, here) }),
+  }));
+  return spread(groups, box, WORDS).map(({ at, text, middle }) => [
+    line({ x: at, y: box.y + 44 }, { x: at, y: foot - 2 }, 'edge'),
+    label(text, middle, foot + 9, { ...WORDS, anchor: 'middle', classes: 'muted' }),
+  ]);
+}
+
+/** @type {(view: View, track: Track, box: Box) => unknown} */
+export function drawHistory(view, track, box) {
+  const { stretches, flags, lanes } = track;
+  const scale = scaleOf(view, track, box);
+  const loss = lossOf(view, track);
+  const isLost = (/** @type {Stretch} */ stretch) =>
+    stretch === loss?.stretch || hasLost(stretch, view.snapshot.lost.shown);
+  return svg`<g class="history" role="img" aria-label=${view.t('history.name')}>
+    ${rect(box, 'panel', 12)}<title>${view.t('history.explained')}</title>
+    ${drawRetention(view, flags, scale, box)}
+    ${stretches.toReversed().map((stretch) => drawStretch(view, track, stretch, scale, isLost(stretch)))}
+    ${stretches.map((stretch) => stretch.cells.map(([slot, cell]) => drawRecord(view, stretch, slot, cell, scale)))}
+    ${Array.from({ length: lanes }, (_, lane) =>
+      drawFlags(
+        view,
+        flags.filter((flag) => flag.lane === lane),
+        scale,
+        box,
+      ),
+    )}
+    ${loss ? label(loss.text, scale.x(loss.stretch.to) + 16, scale.y(loss.stretch.lane), { size: 19, classes: 'loss strong bad cutout' }) : nothing}
+  </g>`;
+}

@@ -12,6 +12,16 @@ const QUIET_POINTS: usize = 6;
 /// With the generator's own wait, longer than its status interval.
 const QUIET: Time = 900 * MS;
 
+/// Those that a copy may bring along, or that wait for a restart.
+const SETTINGS: [&str; 6] = [
+    "synchronous_standby_names",
+    "synchronous_commit",
+    "primary_slot_name",
+    "recovery_min_apply_delay",
+    "max_wal_senders",
+    "max_replication_slots",
+];
+
 /// What the logs are searched for at the end: the messages that tell one story from another.
 const MESSAGES: &[&str] = &[
     "automatic recovery in progress",
@@ -125,6 +135,7 @@ fn about_node(trial: &Trial, node: NodeId) -> Vec<Query> {
     queries.extend([b"a", b"b", b"c"].map(|key| of_node("value").about(&key[..])));
     queries.extend(["timeline", "streaming", "waiters", "senders"].map(of_node));
     queries.extend(["s2", "s3", "s4"].map(|slot| of_node("wal_status").about(slot)));
+    queries.extend(SETTINGS.map(|name| of_node("setting").about(name)));
     for standby in trial.nodes() {
         let column = |name| of_node(name).about(&*trial.name(standby));
         let state = trial.ask(&column("state"));

@@ -61,7 +61,7 @@ pub struct Node<'a> {
     /// Holds its socket and log, and its data directory.
     directory: PathBuf,
     /// What `postgresql.auto.conf` says. It is kept here since a backup or rewind overwrites that.
-    settings: BTreeMap<&'static str, String>,
+    pub settings: BTreeMap<&'static str, String>,
     /// Whether a stopped primary is to get its `standby.signal` at the next start.
     pub demoted: bool,
     pub disk: Disk<'a>,
@@ -235,6 +235,14 @@ impl<'a> Node<'a> {
         Ok(self.ask(query)?.into_iter().flatten().next().flatten())
     }
 
+    /// A setting's value in force. It takes a session of its own, since the console overrides some.
+    pub fn show(&mut self, name: &str) -> Result<Option<String>> {
+        self.require(&[State::Up])?;
+        let query = format!("SELECT current_setting({})", text_literal(name)?);
+        let rows = self.await_rows(self.connect("").send(vec![query]), PATIENCE)?;
+        Ok(rows.into_iter().flatten().flatten().next().flatten())
+    }
+
     /// Runs a statement that flushes WAL. Under a stall it is left to finish by itself.
     pub fn work(&mut self, query: &str) -> Result<()> {
         self.require(&[State::Up])?;
@@ -284,6 +292,10 @@ impl<'a> Node<'a> {
             clock::poll(PATIENCE, || Ok(self.ask_one(LOADED)? != before))?;
         }
         Ok(())
+    }
+
+    pub fn read_settings(&self) -> Result<Vec<u8>> {
+        fs::read(self.data().join("postgresql.auto.conf")).context("read a server's settings")
     }
 
     pub fn write_settings(&self) -> Result<()> {

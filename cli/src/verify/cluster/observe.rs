@@ -86,6 +86,7 @@ impl Cluster<'_> {
         let server = &mut self.nodes[node];
         Ok(typed(server.ask_one(&match property {
             "value" => return Ok(row_value(server.ask_one(&ledger::select(query.key()))?.as_deref())),
+            "setting" => return Ok(server.show(query.text())?.as_deref().into()),
             "timeline" => TIMELINE.into(),
             "streaming" => {
                 "SELECT (count(*) > 0)::text FROM pg_stat_wal_receiver WHERE status = 'streaming'".into()

@@ -35,10 +35,11 @@ impl<'a> Cluster<'a> {
         for op in setup {
             match op {
                 Op::Primary { name } => drop(cluster.declare_node(name)?),
-                Op::Standby { name, from, slot, alias, .. } => {
-                    let upstream = cluster.upstream_named(from)?;
-                    cluster.declare_standby(name, upstream, slot.as_deref(), alias.as_deref())?;
-                    slots.extend(slot.as_ref().map(|slot| (upstream, slot, true)));
+                Op::Standby { name, from, slot, alias, with_settings } => {
+                    let standby =
+                        cluster.describe_standby(name, from, slot, alias, *with_settings)?;
+                    cluster.declare_standby(&standby)?;
+                    slots.extend(slot.as_ref().map(|slot| (standby.upstream, slot, true)));
                 }
                 Op::CreateSlot { node, slot } => {
                     slots.push((cluster.node_named(node)?, slot, true))
@@ -54,7 +55,7 @@ impl<'a> Cluster<'a> {
             cluster.await_caught_up(node)?;
             for (_, slot, create) in slots.iter().filter(|(owner, ..)| *owner == node) {
                 match create {
-                    true => cluster.provide_slot(node, slot)?,
+                    true => cluster.provide_slot(node, slot).map(drop)?,
                     false => cluster.drop_slot(node, slot)?,
                 }
             }

@@ -10,47 +10,59 @@ use super::node::{Node, REPLICATOR, State};
 use super::trouble::{Context, Result, Trouble};
 use super::{Cluster, clock};
 
+/// What a `standby` statement asks for.
+pub(super) struct Standby<'a> {
+    name: &'a str,
+    pub upstream: usize,
+    slot: Option<&'a str>,
+    alias: Option<&'a str>,
+    with_settings: bool,
+}
+
 impl Cluster<'_> {
+    pub(super) fn describe_standby<'a>(
+        &self,
+        name: &'a str,
+        from: &Option<Name>,
+        slot: &'a Option<Name>,
+        alias: &'a Option<Name>,
+        with_settings: bool,
+    ) -> Result<Standby<'a>> {
+        // It follows the first primary, unless its statement names another node.
+        let upstream = from.as_ref().map_or(Ok(0), |name| self.node_named(name))?;
+        let alias = alias.as_deref().filter(|alias| !alias.is_empty());
+        Ok(Standby { name, upstream, slot: slot.as_deref(), alias, with_settings })
+    }
+
     /// Adds a standby that has no data yet.
-    pub(super) fn declare_standby(
-        &mut self,
-        name: &str,
-        upstream: usize,
-        slot: Option<&str>,
-        alias: Option<&str>,
-    ) -> Result<usize> {
-        let node = self.declare_node(name)?;
-        if let Some(alias) = alias.filter(|alias| !alias.is_empty()) {
+    pub(super) fn declare_standby(&mut self, standby: &Standby) -> Result<usize> {
+        let node = self.declare_node(standby.name)?;
+        if standby.with_settings {
+            self.nodes[node].settings = self.nodes[standby.upstream].settings.clone();
+        }
+        if let Some(alias) = standby.alias {
             self.nodes[node].application_name = alias.into();
         }
-        if let Some(slot) = slot {
+        if let Some(slot) = standby.slot {
             self.nodes[node].set("primary_slot_name", slot)?;
         }
-        self.point(node, upstream)?;
+        self.point(node, standby.upstream)?;
         Ok(node)
     }
 
-    /// A standby follows the first primary, unless its statement names another node.
-    pub(super) fn upstream_named(&self, from: &Option<Name>) -> Result<usize> {
-        from.as_ref().map_or(Ok(0), |name| self.node_named(name))
-    }
-
-    pub(super) fn add_standby(
-        &mut self,
-        name: &str,
-        upstream: usize,
-        slot: Option<&str>,
-        alias: Option<&str>,
-    ) -> Result<()> {
+    pub(super) fn add_standby(&mut self, standby: &Standby) -> Result<()> {
+        let upstream = standby.upstream;
         self.require_source(upstream)?;
-        if let Some(slot) = slot {
-            self.provide_slot(upstream, slot)?;
-        }
-        let node = self.declare_standby(name, upstream, slot, alias)?;
+        let made_slot = match standby.slot {
+            Some(slot) => self.provide_slot(upstream, slot)?.then_some(slot),
+            None => None,
+        };
+        let node = self.declare_standby(standby)?;
         if let Err(trouble) = self.back_up(node, upstream) {
-            // A refusal leaves no node behind, so that the name can be tried again.
+            // A refusal leaves no node and no slot behind, so that the name can be tried again.
             self.nodes.pop().map_or(Ok(()), Node::discard)?;
             self.upstreams.remove(&node);
+            made_slot.map_or(Ok(()), |slot| self.drop_slot(upstream, slot))?;
             return Err(trouble);
         }
         self.nodes[node].start()
@@ -68,7 +80,7 @@ impl Cluster<'_> {
         self.nodes[node].reload()
     }
 
-    pub(super) fn rewind(&mut self, node: usize, source: usize) -> Result<()> {
+    pub(super) fn rewind(&mut self, node: usize, source: usize, with_settings: bool) -> Result<()> {
         self.require_transfer(node, source)?;
         let target = &self.nodes[node];
         // A crashed target is first recovered by a single-user server, which reads the settings
@@ -84,12 +96,28 @@ impl Cluster<'_> {
         }
         target.disk.count_as_synced()?;
         target.make_standby()?;
-        self.point(node, source)
+        self.finish_transfer(node, source, with_settings)
     }
 
-    pub(super) fn rebuild(&mut self, node: usize, source: usize) -> Result<()> {
+    pub(super) fn rebuild(
+        &mut self,
+        node: usize,
+        source: usize,
+        with_settings: bool,
+    ) -> Result<()> {
         self.require_transfer(node, source)?;
         self.back_up(node, source)?;
+        self.finish_transfer(node, source, with_settings)
+    }
+
+    /// Without `with_settings`, the node's own settings are written back at its start. With it,
+    /// those of the source stay, if the tool has really brought their file along.
+    fn finish_transfer(&mut self, node: usize, source: usize, with_settings: bool) -> Result<()> {
+        if with_settings
+            && self.nodes[node].read_settings()? == self.nodes[source].read_settings()?
+        {
+            self.nodes[node].settings = self.nodes[source].settings.clone();
+        }
         self.point(node, source)
     }
 
@@ -146,13 +174,18 @@ impl Cluster<'_> {
     }
 
     /// A slot that was made for a standby beforehand will do, if it is valid and nobody uses it.
-    pub(super) fn provide_slot(&mut self, node: usize, slot: &str) -> Result<()> {
+    /// Returns whether it had to be made.
+    pub(super) fn provide_slot(&mut self, node: usize, slot: &str) -> Result<bool> {
         let query = format!(
             "SELECT FROM pg_replication_slots
               WHERE slot_name::text = {} AND NOT active AND wal_status <> 'lost'",
             text_literal(slot)?
         );
-        if self.nodes[node].ask(&query)?.is_empty() { self.create_slot(node, slot) } else { Ok(()) }
+        let is_lacking = self.nodes[node].ask(&query)?.is_empty();
+        if is_lacking {
+            self.create_slot(node, slot)?;
+        }
+        Ok(is_lacking)
     }
 
     fn point(&mut self, node: usize, upstream: usize) -> Result<()> {

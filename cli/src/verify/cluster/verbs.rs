@@ -30,12 +30,9 @@ impl<'a> Cluster<'a> {
             Op::Primary { .. } => {
                 Err(Trouble::Declined("a cluster has one declared primary".into()))
             }
-            Op::Standby { name, from, slot, alias, .. } => self.add_standby(
-                name,
-                self.upstream_named(from)?,
-                slot.as_deref(),
-                alias.as_deref(),
-            ),
+            Op::Standby { name, from, slot, alias, with_settings } => {
+                self.add_standby(&self.describe_standby(name, from, slot, alias, *with_settings)?)
+            }
             Op::Client { name, node } => self.declare_client(name, self.node_named(node)?),
             Op::Set { scope: Scope::All, setting, value } => self.set_all(setting, value),
             Op::Set { scope: Scope::Node(node), setting, value } => {
@@ -79,11 +76,11 @@ impl<'a> Cluster<'a> {
             Op::Follow { node, upstream } => {
                 self.follow(self.node_named(node)?, self.node_named(upstream)?)
             }
-            Op::Rewind { node, source, .. } => {
-                self.rewind(self.node_named(node)?, self.node_named(source)?)
+            Op::Rewind { node, source, with_settings } => {
+                self.rewind(self.node_named(node)?, self.node_named(source)?, *with_settings)
             }
-            Op::Rebuild { node, source, .. } => {
-                self.rebuild(self.node_named(node)?, self.node_named(source)?)
+            Op::Rebuild { node, source, with_settings } => {
+                self.rebuild(self.node_named(node)?, self.node_named(source)?, *with_settings)
             }
             Op::Checkpoint { node } => self.server(node)?.work("CHECKPOINT"),
             Op::CreateSlot { node, slot } => self.create_slot(self.node_named(node)?, slot),

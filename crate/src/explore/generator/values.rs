@@ -30,6 +30,7 @@ const SERVER_SETTINGS: &[Setting] = &[
     (1, "primary_slot_name", &["", "s2", "s3"]),
     (1, "recovery_target_timeline", &["latest", "current"]),
     (1, "max_wal_senders", &["0", "1", "2", "10", "12"]),
+    (1, "max_replication_slots", &["1", "2", "10", "12"]),
     (1, "max_wal_size", &["32MB", "64MB", "1GB"]),
     (1, "checkpoint_timeout", &["30s", "5min"]),
     (1, "wal_writer_delay", &["1ms", "200ms", "10s"]),
@@ -121,6 +122,11 @@ impl Values {
             }
             Op::CreateSlot { slot, .. } | Op::DropSlot { slot, .. } => {
                 *slot = (*self.random.pick(&SLOTS)).into()
+            }
+            Op::Standby { with_settings, .. }
+            | Op::Rewind { with_settings, .. }
+            | Op::Rebuild { with_settings, .. } => {
+                *with_settings = self.random.one_in(2);
             }
             Op::Load { clients, .. } => *clients = *self.random.pick(&[1, 4]),
             Op::Fill { size, .. } => *size = *self.random.pick(&[100 * KB, 20 * MB, 36 * MB]),

@@ -117,8 +117,8 @@ fn commits_that_queue_behind_one_fsync_share_the_next() {
 fn a_woken_backend_passes_through_wait_complete() {
     check(&format!(
         "{PAIR}; expect pg1 sync_standbys_status = 'init defined'; write alice k 1
-        wait until alice syncrep_state = waiting; expect alice queue = flush; expect alice wait_lsn = 0/3000210
-        wait until alice syncrep_state = wait_complete; expect pg1 released flush = 0/3000210
+        wait until alice syncrep_state = waiting; expect alice queue = flush; expect alice wait_lsn = 0/3000270
+        wait until alice syncrep_state = wait_complete; expect pg1 released flush = 0/3000270
         expect pg1 value k = none; wait 0s; expect alice wait_exit = woken; expect pg1 value k = 1
         expect alice syncrep_state = not_waiting; expect alice wait_lsn = none"
     ));
@@ -215,4 +215,79 @@ fn a_refusal_changes_nothing() {
             "{refused}"
         );
     }
+}
+
+#[test]
+fn the_first_write_after_a_checkpoint_carries_page_images() {
+    let writes: String = (0..60).map(|key| format!("write alice k{key} 1; settle;")).collect();
+    check(&format!(
+        "{PAIR}; {writes} checkpoint pg1; settle; disk pg2 replay 1kB/s
+        write alice a 1; wait 100ms; expect pg1 replay_gap pg2 > 4kB; settle; expect pg2 value a = 1
+        write alice b 1; wait 100ms; expect pg1 replay_gap pg2 < 300"
+    ));
+}
+
+#[test]
+fn a_copy_has_its_sources_settings_only_if_it_asks_for_them() {
+    let failover = "primary pg1; standby pg2; set pg1 wal_keep_size = 64MB; set pg2 wal_keep_size = 1GB
+        client alice on pg1; cut pg1 pg2; write alice k 1; settle; crash pg1; heal pg1 pg2; promote pg2; settle";
+    for (option, size, of_clone) in [("", "64MB", "0"), ("with settings", "1GB", "1GB")] {
+        for tool in ["rewind", "rebuild"] {
+            check(&format!(
+                "{failover}; {tool} pg1 from pg2 {option}; start pg1; standby pg3 from pg2 {option}; settle
+                expect pg1 setting wal_keep_size = {size}; expect pg3 setting wal_keep_size = {of_clone}"
+            ));
+        }
+    }
+}
+
+#[test]
+fn a_needless_rewind_copies_no_settings_and_a_named_slot_wins_over_an_inherited_one() {
+    check(
+        "primary pg1; standby pg2 slot s2; standby pg3 from pg2 with settings
+        standby pg4 from pg2 with settings slot s4; set pg1 wal_keep_size = 1GB
+        expect pg3 setting primary_slot_name = s2; expect pg3 streaming = false
+        expect pg4 setting primary_slot_name = s4; expect pg4 streaming = true
+        stop pg4; settle; rewind pg4 from pg1 with settings; start pg4; expect pg4 setting wal_keep_size = 0",
+    );
+}
+
+#[test]
+fn a_setting_reads_as_show_prints_it_and_compares_with_units() {
+    check(
+        "primary pg1; set pg1 wal_writer_delay = 1.5s
+        expect pg1 setting wal_writer_delay contains 1500ms; expect pg1 setting wal_writer_delay = 1.5 s
+        expect pg1 setting wal_sender_timeout = 60s; expect pg1 setting wal_sender_timeout > 0
+        expect pg1 setting max_wal_size = 1024MB; expect pg1 setting max_wal_size < 2GB
+        expect pg1 setting max_wal_size != 1073741824us; expect pg1 setting wal_keep_size = 0MB
+        expect pg1 setting max_slot_wal_keep_size = -1; expect pg1 setting synchronous_commit = on
+        expect pg1 setting synchronous_standby_names = ''
+        crash pg1; expect pg1 setting max_wal_size = none",
+    );
+    let error = report("primary pg1; expect pg1 setting wal_keep_sise = 0").error.unwrap();
+    assert!(error.message.ends_with("did you mean \"wal_keep_size\"?"), "{error}");
+    let error = report("primary pg1; standby pg2 with slots").error.unwrap();
+    assert!(error.message.starts_with("expected \"settings\""), "{error}");
+}
+
+#[test]
+fn a_rewound_node_opens_only_when_it_has_streamed_what_its_source_had_not_written() {
+    check(
+        "primary pg1; standby pg2; client alice on pg1; client bob on pg2; set all wal_keep_size = 64MB
+        cut pg1 pg2; write alice k 1; settle; crash pg1; heal pg1 pg2; promote pg2; wait 1s
+        set bob synchronous_commit = off; write bob k 2; rewind pg1 from pg2; start pg1
+        expect pg1 role = starting; expect pg1 value k = none
+        wait 1s; expect pg1 role = standby; expect pg1 value k = 2",
+    );
+}
+
+#[test]
+fn a_walreceiver_gives_up_on_an_upstream_that_stays_behind_and_streams_from_one_that_catches_up() {
+    let behind = "primary pg1; standby pg2; standby pg3; set all wal_keep_size = 128MB
+        cut pg1 pg2; fill pg1 20MB; settle; follow pg3 pg2; settle
+        expect pg3 log contains 'is ahead of the upstream server'; expect pg2 state pg3 = startup";
+    check(&format!(
+        "{behind}; wait 61s; expect pg3 log contains 'while waiting for upstream to catch up'"
+    ));
+    check(&format!("{behind}; heal pg1 pg2; wait 6s; expect pg2 state pg3 = streaming"));
 }

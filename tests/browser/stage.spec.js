@@ -42,7 +42,7 @@ for (const [width, height] of [
     await commit(page, 'alice');
     await expect(page.locator('[data-queue=flush] [data-commit="1"]')).toBeVisible();
     await expect(status(page, 'alice')).toHaveText('waits for flush');
-    await expect(link(page, 'pg1 pg3').locator('.parcel')).toContainText('0/4000210');
+    await expect(link(page, 'pg1 pg3').locator('.parcel')).toContainText('0/4000270');
 
     await hurry(page);
     await clickLink(page, 'pg1 pg3');

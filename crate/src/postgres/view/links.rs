@@ -99,8 +99,8 @@ impl Cluster {
         };
         match packet.message {
             Some(Message::Wal { branch, from, to, held, .. }) if packet.weight == Weight::Named => {
-                let count = self.wal.count_commits(branch, to)
-                    - self.wal.count_commits(branch, from.max(held));
+                let count = self.wal.count(Index::Commits, branch, to)
+                    - self.wal.count(Index::Commits, branch, from.max(held));
                 let newest =
                     self.wal.back_from(Index::Commits, branch, to).take(count.min(MAX_CHIPS));
                 parcel.chips =

@@ -11,6 +11,7 @@ pub const SEGMENT: u64 = 16 * MB;
 
 /// The measured sizes of records, each rounded up to a multiple of 8.
 pub mod bytes {
+    /// These two come without page images, which `pages.rs` adds.
     pub const NEW_ROW: u64 = 184;
     pub const CHANGED_ROW: u64 = 128;
     pub const COMMIT: u64 = 40;

@@ -3,10 +3,12 @@
 
 mod files;
 mod lsn;
+mod pages;
 mod timeline;
 mod tree;
 
 pub use files::WalFiles;
 pub use lsn::{Lsn, PAGE, SEGMENT, bytes, whole_segments};
+pub use pages::Pages;
 pub use timeline::{History, Timeline};
 pub use tree::{Action, Branch, BranchId, Commit, Content, Index, Record, Wal};

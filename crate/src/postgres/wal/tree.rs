@@ -26,6 +26,8 @@ pub enum Index {
     Parameters,
     /// What has a column in the log grid.
     Cells,
+    /// The first few commits of a `load`, which fill the table's page.
+    LoadUpdates,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -85,6 +87,8 @@ pub struct Commit {
     pub feedback: bool,
     /// How many transactions are prepared once it is replayed.
     pub prepared: u8,
+    /// How many keys the index has by then.
+    keys: u32,
     /// The record before it about the same key, on any branch.
     previous: Option<CommitNumber>,
 }
@@ -104,7 +108,7 @@ pub struct Branch {
     pub flushed: Lsn,
     /// Where the latest of its children begins.
     last_fork: Lsn,
-    indexes: [Vector<Record>; 5],
+    indexes: [Vector<Record>; 6],
 }
 
 impl Branch {
@@ -245,6 +249,7 @@ impl Wal {
         action: Action,
         (key, value): (Bytes, Bytes),
         feedback: bool,
+        is_new_key: bool,
     ) {
         let number = self.next_commit_number();
         let before = self.prepared(branch, record.start);
@@ -253,11 +258,12 @@ impl Wal {
             Action::Prepare => before + 1,
             Action::CommitPrepared | Action::RollbackPrepared => before - 1,
         };
+        let keys = self.keys(branch, record.start) + u32::from(is_new_key);
         let previous = self.newest_by_key.get(&key).copied();
         let end = record.end;
         self.newest_by_key.insert_mut(key.clone(), number);
         let commit =
-            Commit { number, branch, end, action, key, value, feedback, prepared, previous };
+            Commit { number, branch, end, action, key, value, feedback, prepared, keys, previous };
         self.commits.push_back_mut(commit);
         self.add(branch, Index::Commits, record);
         self.add(branch, Index::Cells, record);
@@ -342,10 +348,10 @@ impl Wal {
         first
     }
 
-    /// How many named commits on the path end at or before `upto`.
-    pub fn count_commits(&self, tip: BranchId, mut upto: Lsn) -> usize {
+    /// How many records of `index` on the path end at or before `upto`.
+    pub fn count(&self, index: Index, tip: BranchId, mut upto: Lsn) -> usize {
         let on_branch = |(_, branch): (BranchId, &Branch)| {
-            let count = branch.count_to(Index::Commits, upto);
+            let count = branch.count_to(index, upto);
             upto = upto.min(branch.start);
             count
         };
@@ -363,6 +369,10 @@ impl Wal {
 
     pub fn prepared(&self, tip: BranchId, upto: Lsn) -> u8 {
         self.newest_commit(tip, upto).map_or(0, |number| self.commit(number).prepared)
+    }
+
+    pub fn keys(&self, tip: BranchId, upto: Lsn) -> u32 {
+        self.newest_commit(tip, upto).map_or(0, |number| self.commit(number).keys)
     }
 
     /// The records about `key` on the path, newest first.

@@ -15,7 +15,7 @@ use crate::postgres::server::procs::{Interrupt, Procs, Stage, Statement};
 use crate::postgres::server::writer::{FlushWaiter, WalWriter};
 use crate::postgres::settings::Level;
 use crate::postgres::syncrep::{BackendId, Exit};
-use crate::postgres::wal::{Action, Lsn};
+use crate::postgres::wal::{Action, Lsn, Pages};
 
 const CANCELLED_WAIT: &str = "canceling wait for synchronous replication due to user request";
 const TERMINATED_WAIT: &str = "canceling the wait for synchronous replication and terminating connection due to administrator command";
@@ -27,6 +27,7 @@ pub struct Backends {
     pub procs: Procs,
     pub load: Load,
     pub(super) locks: RowLocks,
+    pub(super) pages: Pages,
 }
 
 // The way of a commit.

@@ -26,7 +26,18 @@ const MAX_PREPARED_TRANSACTIONS: u8 = 10;
 enum Plan {
     Block,
     Fail(String),
-    Write { size: u64, value: Bytes },
+    /// `end` is the size of the record that ends the transaction, or this step of it.
+    Write {
+        row: Option<Row>,
+        end: u64,
+        value: Bytes,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Row {
+    New,
+    Changed,
 }
 
 // Reading.
@@ -120,10 +131,15 @@ impl Backends {
                 }
                 Plan::Block => {}
                 Plan::Fail(message) => self.finish(cx, id, Answer::Failed, &message),
-                Plan::Write { size, value } => {
+                Plan::Write { row, end, value } => {
+                    let is_new_key = row == Some(Row::New);
+                    let upsert = |_| {
+                        self.pages.upsert(cx.wal, &cx.node.files, is_new_key, checkpointer.redo)
+                    };
+                    let size = row.map_or(0, upsert) + end;
                     let content = Content::Commit(cx.wal.next_commit_number());
                     let record = insert_transaction(cx, writer, checkpointer, size, content)?;
-                    self.take_row(cx, id, record, value);
+                    self.take_row(cx, id, record, value, is_new_key);
                     self.inserted(cx, writer, id, record.end)?;
                 }
             },
@@ -154,22 +170,31 @@ impl Backends {
             }
             (Action::Write | Action::Prepare, ..) => {
                 let exists = self.visible(cx.node, cx.wal, key).is_some();
-                let row = if exists { bytes::CHANGED_ROW } else { bytes::NEW_ROW };
+                let row = if exists { Row::Changed } else { Row::New };
                 let end = if action == Action::Write { bytes::COMMIT } else { bytes::PREPARE };
-                Plan::Write { size: row + end, value: statement.value.clone() }
+                Plan::Write { row: Some(row), end, value: statement.value.clone() }
             }
             // LockGXact passes over a transaction until its PREPARE is flushed (MarkAsPrepared).
             (_, Some((Action::Prepare, Stage::Flushing)), _) => fail("does not exist"),
             (_, Some((holder, _)), _) if holder != Action::Write => fail("is busy"),
-            (_, _, Some(prepared)) => {
-                Plan::Write { size: bytes::FINISH_PREPARED, value: prepared.value.clone() }
-            }
+            (_, _, Some(prepared)) => Plan::Write {
+                row: None,
+                end: bytes::FINISH_PREPARED,
+                value: prepared.value.clone(),
+            },
             _ => fail("does not exist"),
         }
     }
 
     /// Locks the row that `record` changes, and makes the commit known to the WAL and the audit.
-    fn take_row(&mut self, cx: &mut Context, id: BackendId, record: Record, value: Bytes) {
+    fn take_row(
+        &mut self,
+        cx: &mut Context,
+        id: BackendId,
+        record: Record,
+        value: Bytes,
+        is_new_key: bool,
+    ) {
         let level = self.procs[id].level;
         let Some(statement) = &mut self.procs[id].statement else { return };
         statement.commit = record.commit();
@@ -182,7 +207,14 @@ impl Backends {
         cx.sim.trace.mix(&value);
         let branch = cx.node.files.branch;
         let feedback = level == Level::RemoteApply;
-        cx.wal.add_commit(branch, record, action, (key.clone(), value.clone()), feedback);
+        cx.wal.add_commit(
+            branch,
+            record,
+            action,
+            (key.clone(), value.clone()),
+            feedback,
+            is_new_key,
+        );
         cx.clients.testimony.push(Testimony::Wrote(Written {
             client,
             node: cx.id,
@@ -205,11 +237,13 @@ impl Backends {
         if !self.load.takes_turn() {
             return Ok(());
         }
-        let size = bytes::CHANGED_ROW + bytes::COMMIT;
+        let size =
+            self.pages.upsert(cx.wal, &cx.node.files, false, checkpointer.redo) + bytes::COMMIT;
         let record = insert_transaction(cx, writer, checkpointer, size, Content::Bulk)?;
         let branch = cx.node.files.branch;
         let level = cx.node.settings.synchronous_commit;
         cx.wal.add_nameless_commit(branch, record);
+        self.pages.note_load_update(cx.wal, &cx.node.files, record);
         if level == Level::RemoteApply {
             cx.wal.branches[branch].feedback_to = record.end;
         }

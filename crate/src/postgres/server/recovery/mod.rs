@@ -22,7 +22,7 @@ use crate::postgres::settings::Number;
 use crate::postgres::wal::{Content, Index, Lsn, bytes};
 use crate::view::Role;
 
-/// Longer than any record, so that each stretch of replay gets somewhere.
+/// Longer than any record but a commit with page images, so that each stretch gets somewhere.
 const SHORTEST_STRETCH: u64 = 1024;
 
 /// The processes that the startup process signals.
@@ -76,7 +76,11 @@ impl Recovery {
         let rate = cx.disk().replay_rate;
         let mut to = match from + (rate / 4).max(SHORTEST_STRETCH) {
             end if end >= readable => readable,
-            end => cx.wal.record_boundary(tip, end.align(8)),
+            end => match cx.wal.record_boundary(tip, end.align(8)) {
+                // One long commit. The loop below ends the stretch with it.
+                boundary if boundary <= from => readable,
+                boundary => boundary,
+            },
         };
         let delay = if self.promoting { 0 } else { cx.setting(Number::ApplyDelay) };
         let indexes = [Index::Commits, Index::Parameters, Index::Stamps];

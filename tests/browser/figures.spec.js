@@ -197,3 +197,21 @@ test('the flowcharts light the path that a commit and a reply took, with their n
   await expect(lit('release-flow').nth(2).locator('text.name')).toHaveText(`pg4 ${position}`);
   expect(await overlaps(page)).toEqual([]);
 });
+
+test('resting on a word, or tabbing to a card, explains it in a sentence', async ({ page }) => {
+  await openPage(page, '#lesson=one-commit&step=2');
+  const sentence = page.getByRole('tooltip');
+  await page.getByRole('button', { name: /^pg2,/ }).focus();
+  await expect(sentence).toHaveText('Commits wait for this standby.');
+  for (const [word, words] of [
+    ['[data-node=pg1] [data-position=flush] > text', "on the primary's disk"],
+    ['[data-node=pg2] [data-position=flush] > text', "on this standby's disk"],
+    ['[data-queue=apply] > text >> nth=0', 'remote_apply wait here'],
+    ['.client .status', 'no answer yet'],
+  ]) {
+    await page.locator(word).hover({ force: true });
+    await expect(sentence).toContainText(words);
+  }
+  await page.keyboard.press('End');
+  await expect(sentence).toBeHidden();
+});

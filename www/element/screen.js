@@ -13,6 +13,7 @@ import { drawStage, USUAL_PARTS } from '../stage/stage.js';
 import { knobControls } from './controls/knobs.js';
 import { question } from './controls/question.js';
 import { iconButton, takeControls, transport } from './controls/transport.js';
+import { Explainer } from './explainer.js';
 import { Input } from './input.js';
 
 /** @import { Snapshot } from '#core' */
@@ -55,6 +56,7 @@ export class Screen {
   /** @type {unknown[] | undefined} */
   #scene;
   #picture = Object.assign(document.createElement('div'), { className: 'picture' });
+  #explainer = new Explainer(this, this.#picture);
   #resizes = new ResizeObserver(([{ contentRect }]) => this.#resize(contentRect));
 
   /** @param {Controller} controller */
@@ -208,6 +210,8 @@ export class Screen {
     const snapshot = player.simulation.snapshot(focus);
     const parts = this.partsOf(snapshot);
     this.#replays.update(player, snapshot, showsFlow(parts), played);
+    // Its sentence may no longer be true of the word.
+    if (snapshot.line !== this.snapshot?.line || snapshot.events !== this.snapshot.events) this.#explainer.dismiss();
     this.snapshot = snapshot;
     const setting = {
       t,
@@ -225,7 +229,7 @@ export class Screen {
         <div class="words">${this.#words(player, snapshot)}</div>
         ${knobControls(t, player.outline.knobs, (name, value) => this.turn({ [name]: value }))}
         ${controls ? this.#controls(player, snapshot) : nothing}
-        ${input.popup.element}`,
+        ${input.popup.element}${this.#explainer.element}`,
       this.frame,
     );
   }

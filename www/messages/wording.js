@@ -10,6 +10,7 @@ import page from './en/page.json' with { type: 'json' };
 import stage from './en/stage.json' with { type: 'json' };
 import story from './en/story.json' with { type: 'json' };
 import teaching from './en/teaching.json' with { type: 'json' };
+import terms from './en/terms.json' with { type: 'json' };
 
 /** @import { Diagnostic, Reading, Topic } from '#core' */
 
@@ -51,6 +52,7 @@ export const ENGLISH = {
   ...exercise,
   ...story,
   ...figures,
+  ...terms,
 };
 
 /** An error with its place. @type {(t: Wording, diagnostic: Diagnostic) => string} */

@@ -72,8 +72,12 @@ export const primaryCard = {
       queues.length === 0
         ? nothing
         : [
-            label(view.t('queue.released'), heads.x - 14, heads.y - 17, { size: 18, classes: 'muted', anchor: 'end' }),
-            label(view.t('queue.waiting'), heads.x + 6, heads.y - 17, { size: 18, classes: 'muted' }),
+            label(view.t('queue.released'), heads.x - 14, heads.y - 17, {
+              size: 18,
+              classes: 'cursor-head muted',
+              anchor: 'end',
+            }),
+            label(view.t('queue.waiting'), heads.x + 6, heads.y - 17, { size: 18, classes: 'queue-head muted' }),
           ],
       queues.map((queue, index) => drawQueue(view, id, queue, queueLine(box, index))),
     ];

@@ -250,7 +250,7 @@ function drawLegend({ t, snapshot }, x, y) {
   const family = TRAITS[snapshot.model].legend;
   return LEGENDS[family].map((stage, index) => {
     const sample = { x: x + index * 132, y: y - 9, w: 26, h: 18 };
-    return svg`<g class="legend">
+    return svg`<g class="legend" data-legend=${stage}>
       ${stage === 'retained' ? rect(sample, stage, 5) : svg`<g class="chip hue-0 ${stage}">${rect(sample, 'body', 5)}</g>`}
       ${label(t(`legend.${stage}.${family}`, {}, `legend.${stage}`), sample.x + 32, y, { size: 18, classes: 'muted', width: 114 })}
     </g>`;

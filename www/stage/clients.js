@@ -124,7 +124,6 @@ function drawClient(view, client, index, box) {
       width: box.w - 16 - quickRoom - (flat ? chipRoom : 0),
     }),
     words.map((words, line) => label(words, box.x + 2, box.y + box.h + 18 + line * 21, { size: 18, classes: tone })),
-    level ? tab(level, box, 'level mono muted') : nothing,
     svg`<title>${client.message ?? ''}</title>`,
   ];
   const sending = snapshot.motions.some(
@@ -135,6 +134,7 @@ function drawClient(view, client, index, box) {
   return svg`<g class="client" data-client=${client.name} data-status=${client.status}>
     ${adjacent ? cord(box, node) : nothing}
     ${button(view, 'client', index, t('client.button', { name: title, status: text }), card)}
+    ${level ? tab(level, box, 'level mono muted') : nothing}
     ${client.chip && !sending ? drawChip(view, client.chip, { ...place, x: place.x + 22 - chipWidth(client.chip) / 2 }, 'applied', low && !flat ? 24 : 30) : nothing}
     ${quick ? quickButton(view, client, index, { x: box.x + box.w - 21, y: flat ? place.y : box.y + box.h - (low ? 14 : 18) }, low && !flat ? 11 : 13) : nothing}
   </g>`;

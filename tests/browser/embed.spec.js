@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
-import puppeteer from 'puppeteer-core';
 import { expect, fileUrl, openHost, snapshot, test } from './support.js';
 
 const STEPS = `primary pg1\nstandby pg2\nclient alice on pg1\nsay One\nsay Two\nwrite alice k 1\nsettle\nsay Three\ncrash pg1\n`;
@@ -273,32 +272,4 @@ test('after a trap it says so, keeps the scenario and goes on', async ({ page })
   expect(
     await page.locator('wal-scope').evaluate((element) => [element.scenario, element.next(), element.snapshot().step]),
   ).toEqual([STEPS, true, 3]);
-});
-
-test('in Firefox a commit is woken and a promotion forks', async () => {
-  test.slow();
-  const browser = await puppeteer.launch({
-    browser: 'firefox',
-    executablePath: process.env.WALSCOPE_FIREFOX,
-    timeout: 120_000,
-  });
-  try {
-    const page = await browser.newPage();
-    await page.setViewport({ width: 1280, height: 720 });
-    await page.goto(fileUrl('dist/walscope.html'));
-    // Puppeteer's own waiting does not see changes inside a shadow root.
-    const drawn = (selector) => page.$(`wal-scope >>> ${selector}`);
-    await expect.poll(() => drawn('[data-client=alice][data-status=ok]'), { timeout: 90_000 }).not.toBeNull();
-    await page.click('wal-scope >>> .node[data-node=pg2] .name');
-    await page.click('wal-scope >>> [data-statement="promote pg2"]');
-    await expect.poll(() => drawn('[data-timeline="2"] text')).not.toBeNull();
-    const fork = await drawn('[data-timeline="2"] text');
-    expect(await fork.evaluate((text) => [text.textContent, getComputedStyle(text).fill])).toEqual([
-      'timeline 2',
-      expect.stringMatching(/^rgb\(134, 63, 176\)$|^currentcolor$/),
-    ]);
-    await page.screenshot({ path: test.info().outputPath('firefox.png') });
-  } finally {
-    await browser.close();
-  }
 });

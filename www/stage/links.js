@@ -6,6 +6,7 @@ import { shownSoFar } from './beats.js';
 import { around, clamp, round } from './geometry.js';
 import { isCompact } from './layout.js';
 import { nameWithin } from './names.js';
+import { FLAG_OVERHANG } from './nodes.js';
 import { along, isUpright, lane, lengthOf, outlineOf, route } from './routes.js';
 import { button, chipText, chipWidth, cross, drawChip, hueClass, label, rect } from './shapes.js';
 import { isNow, widthOf, wrap } from './text.js';
@@ -144,6 +145,8 @@ function drawLane(view, link, way, back) {
   const unsent = shownSoFar(view, 'sent', sender, ({ peer }) => peer === receiver) < 0.5;
   const parcels = link.parcels.filter((parcel) => parcel.back === back && !(unsent && parcel.progress === 0));
   const broken = link.cut !== undefined;
+  // Several flags reach out past the follower's card.
+  const overhang = view.snapshot.scene.nodes[link.to].flags.length > 1 ? FLAG_OVERHANG : 0;
   const path = lane(broken ? { ...way, apart: 0 } : way, back);
   const length = lengthOf(path);
   // What a cut holds piles up in front of it.
@@ -167,17 +170,17 @@ function drawLane(view, link, way, back) {
       item,
     ) => svg`<g class="parcel" data-kind=${item.parcel.kind} transform="translate(${round(item.at.x)} ${round(item.at.y)}) scale(${way.scale})">
       ${drawParcel(view, item.parcel, hue)}
-      ${item === named && way.scale === 1 && !view.snapshot.ticks && !isUpright(way) && !(broken && back) ? drawPosition(item.parcel, item.at.x, way) : nothing}
+      ${item === named && way.scale === 1 && !view.snapshot.ticks && !isUpright(way) && !(broken && back) ? drawPosition(item.parcel, item.at.x, way, overhang) : nothing}
     </g>`,
   );
 }
 
 const ORIGIN = { x: 0, y: 0 };
 
-/** The LSN beside a parcel at `x`, kept off the cards. @type {(parcel: Parcel, x: number, route: Route) => unknown} */
-function drawPosition({ position, report, back }, x, { from, to }) {
+/** The LSN beside a parcel at `x`, kept off the cards. @type {(parcel: Parcel, x: number, route: Route, overhang: number) => unknown} */
+function drawPosition({ position, report, back }, x, { from, to }, overhang) {
   const text = position ?? report.find((item) => item.news)?.mark.position ?? '';
-  const half = widthOf(text, { size: 16, mono: true }) / 2 + 6;
+  const half = widthOf(text, { size: 16, mono: true }) / 2 + 6 + overhang;
   const shift = clamp(x, Math.min(from.x, to.x) + half, Math.max(from.x, to.x) - half) - x;
   return label(text, shift, back ? 28 : -29, { size: 16, anchor: 'middle', classes: 'mono muted halo' });
 }

@@ -88,6 +88,9 @@ function drawOutage({ t, snapshot, layout }, { outage, notice, card }, id) {
   ];
 }
 
+/** How far its flags may reach out to the left of a card. */
+export const FLAG_OVERHANG = 50;
+
 /** Tabs on the card's top edge. @type {(view: View, node: NodeView, box: Box) => unknown} */
 export function drawFlags({ t, snapshot }, node, box) {
   let right = box.x + box.w - 12;
@@ -98,7 +101,7 @@ export function drawFlags({ t, snapshot }, node, box) {
     const text = t(`flag.${flag}.${snapshot.model}`, figures, `flag.${flag}`);
     const w = widthOf(text, { size }) + 18;
     right -= w + 4;
-    if (right < box.x - 50) return nothing;
+    if (right < box.x - FLAG_OVERHANG) return nothing;
     return svg`<g class="flag" data-flag=${flag}>
       ${rect({ x: right + 4, y: box.y - size * 0.62, w, h: size * 1.3 }, 'body', 10)}
       ${label(text, right + 4 + w / 2, box.y, { size, anchor: 'middle', classes: 'strong' })}

@@ -80,7 +80,8 @@ export function drawList(view, card, id, box) {
     ]);
   };
   const x = start(keys.length);
-  const whole = button(view, 'names', id, t('names.button', { names: `${card.names || none} ${lack}`.trim() }), [
+  const spoken = `${indent ? t('names.heading') : ''} ${card.names || none} ${lack}`.trim();
+  const whole = button(view, 'names', id, t('names.button', { names: spoken }), [
     rect(box, 'well'),
     svg`<title>synchronous_standby_names</title>`,
     indent ? label(t('names.heading'), box.x + 10, y, { size: 18, classes: 'muted' }) : nothing,

@@ -67,6 +67,7 @@ function drawCurve({ t }, sweep, box) {
   );
   const top = [present, ...points.map(({ result }) => result)].find((result) => result?.amount?.[0] === mostOf(sweep));
   const here = { x: x(knob.stops[knob.at]), y: y(present?.amount?.[0] ?? 0) };
+  const name = t.caption(knob.name);
   const reading = present ? t.reading(present) : '';
   const half = widthOf(reading, { size: 20 }) / 2;
   return [
@@ -77,12 +78,10 @@ function drawCurve({ t }, sweep, box) {
     ends.map((end, at) =>
       label(t.exactly(end), x(end), floor + 18, { ...WORDS, anchor: at ? 'end' : 'start', classes: 'muted' }),
     ),
-    label(t.caption(knob.name), plot.x + plot.w / 2, floor + 18, {
-      ...WORDS,
-      anchor: 'middle',
-      classes: 'muted',
-      width: plot.w - 180,
-    }),
+    // The title names the knob too, so a narrow chart does without.
+    widthOf(name, WORDS) < plot.w - 180
+      ? label(name, plot.x + plot.w / 2, floor + 18, { ...WORDS, anchor: 'middle', classes: 'muted' })
+      : nothing,
     svg`<path class="curve hue-0" d=${pieces.join('')} />`,
     line({ x: here.x, y: here.y }, { x: here.x, y: floor }, 'edge'),
     present?.amount ? svg`<circle class="present hue-0" cx=${round(here.x)} cy=${round(here.y)} r="8" />` : nothing,

@@ -109,3 +109,41 @@ fn is_alike(condition: &Condition, own: &Value, seen: &Value) -> bool {
         _ => matches!(condition.operator, Operator::Contains | Operator::Lacks) || own == seen,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use walscope_core::session::parse;
+
+    use super::*;
+
+    /// The commit takes 2s, and the checks are made 1.95s after it, on lines 8 and 9.
+    const ON_THE_EDGE: &str = "primary pg1\nstandby pg2\nlink pg1 pg2 latency 1s\n\
+        set pg1 synchronous_standby_names = pg2\nclient alice on pg1\nwrite alice k 1\nwait 1950ms\n\
+        expect alice status = waiting\nexpect pg1 value k = none\n";
+
+    fn unexplained(status: &str, row: Option<&str>) -> Option<u32> {
+        let replay = Replay {
+            observations: vec![Observation::Seen(status.into()), Observation::Seen(row.into())],
+            times: [1000, 1000, 2950, 2950].map(|time| time * MS).into(),
+            ..Replay::default()
+        };
+        first_out_of_reach(&parse(ON_THE_EDGE).unwrap(), &replay)
+    }
+
+    #[test]
+    fn either_side_of_a_race_is_within_reach() {
+        assert_eq!(unexplained("waiting", None), None);
+        assert_eq!(unexplained("ok", Some("1")), None);
+    }
+
+    #[test]
+    fn what_no_timing_gives_is_not() {
+        assert_eq!(unexplained("failed", None), Some(8));
+        assert_eq!(unexplained("ok", Some("2")), Some(9));
+    }
+
+    #[test]
+    fn one_timing_has_to_explain_every_check() {
+        assert_eq!(unexplained("ok", None), Some(9));
+    }
+}

@@ -1,8 +1,9 @@
 //! The ledger of commits, for any model. Each named commit has an entry.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use rpds::{RedBlackTreeMap, Vector};
+use rpds::Vector;
 
 use super::downtime::Downtime;
 use super::load::{Answers, LoadLedger};
@@ -39,7 +40,7 @@ impl Entry {
 pub struct Ledger {
     entries: Vector<Entry>,
     /// The commits of each lineage, in order.
-    lineages: RedBlackTreeMap<usize, Vector<CommitNumber>>,
+    lineages: BTreeMap<usize, Vector<CommitNumber>>,
     load: LoadLedger,
     downtime: Downtime,
     /// Whether there has been a `load`.
@@ -49,20 +50,12 @@ pub struct Ledger {
 impl Ledger {
     /// Takes down what the model's clients have done and heard in the last move.
     pub fn hear(&mut self, model: &mut dyn Witness, now: Time) {
-        if model.testimony().is_empty() {
-            return;
-        }
         let mut heard = std::mem::take(model.testimony());
         for testimony in heard.drain(..) {
             match testimony {
                 Testimony::Wrote(written) => {
                     let number = self.entries.len() as CommitNumber + 1;
-                    match self.lineages.get_mut(&written.lineage) {
-                        Some(lineage) => lineage.push_back_mut(number),
-                        None => self
-                            .lineages
-                            .insert_mut(written.lineage, Vector::new().push_back(number)),
-                    }
+                    self.lineages.entry(written.lineage).or_default().push_back_mut(number);
                     let entry = Entry { written, written_at: now, told: None, readers: Vec::new() };
                     self.entries.push_back_mut(entry);
                 }
@@ -268,7 +261,8 @@ impl Ledger {
     ) -> impl Iterator<Item = CommitNumber> {
         let lineages = self.lineages.values();
         lineages.flat_map(move |lineage| {
-            lineage.iter().rev().copied().take_while(move |commit| !has(*commit))
+            let newest_first = (0..lineage.len()).rev().map(|at| lineage[at]);
+            newest_first.take_while(move |commit| !has(*commit))
         })
     }
 }

@@ -222,8 +222,10 @@ impl Run {
     }
 
     fn audit(&mut self) {
-        let now = self.now();
-        self.ledger.hear(&mut *self.model, now);
+        if !self.model.testimony().is_empty() {
+            let now = self.now();
+            self.ledger.hear(&mut *self.model, now);
+        }
         if cfg!(debug_assertions) {
             self.model.check_invariants();
         }

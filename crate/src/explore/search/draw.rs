@@ -9,6 +9,7 @@ use crate::explore::setup::PRIMARY;
 use crate::explore::trial::{Judgement, Kind, Step};
 use crate::kernel::{Random, SECOND};
 use crate::postgres::Op;
+use crate::view::Role;
 
 /// A schedule counts only with so many writes, and a fault.
 const LEAST_WRITES: u32 = 3;
@@ -108,19 +109,18 @@ impl Draw<'_, '_> {
     }
 
     fn play_one_of(&mut self, mut ops: Vec<Op>) -> bool {
-        ops.retain(|op| self.schedule.allows(op));
-        !ops.is_empty() && {
+        while !ops.is_empty() {
             let op = ops.swap_remove(self.below(ops.len()));
-            self.play(op.into())
+            if self.schedule.allows(&op) {
+                return self.play(op.into());
+            }
         }
+        false
     }
 
     fn step(&mut self) -> bool {
         let done = match self.below(3) {
-            0 => {
-                self.writes() < MOST_WRITES
-                    && self.play_one_of(self.schedule.trial.open(&[Kind::Write]))
-            }
+            0 => self.write(),
             1 => self.strike(),
             _ => self.play_one_of(self.schedule.trial.open(REPAIRS)),
         };
@@ -130,14 +130,25 @@ impl Draw<'_, '_> {
         done
     }
 
+    fn write(&mut self) -> bool {
+        let trial = &self.schedule.trial;
+        let is_possible = self.writes() < MOST_WRITES && trial.role(PRIMARY) == Role::Primary;
+        is_possible && self.play_one_of(trial.open(&[Kind::Write]))
+    }
+
     fn strike(&mut self) -> bool {
+        // `available` speaks of one standby.
+        let is_one_standby = self.promise() == Promise::Available;
+        if is_one_standby && self.struck > 0 {
+            return false;
+        }
         let trial = &self.schedule.trial;
         let mut ops = trial.open(&[self.random.pick(&self.faults).kind()]);
-        if self.promise() == Promise::Available {
-            // It speaks of one standby.
+        if is_one_standby {
             let primary = trial.name(PRIMARY);
-            let spares_primary = |op: &Op| !matches!(op, Op::Crash { node } | Op::Powerloss { node } if *node == primary);
-            ops.retain(|op| self.struck == 0 && spares_primary(op));
+            ops.retain(
+                |op| !matches!(op, Op::Crash { node } | Op::Powerloss { node } if *node == primary),
+            );
         }
         let struck = self.play_one_of(ops);
         self.struck += u32::from(struck);

@@ -5,7 +5,8 @@
 
 use super::Trial;
 use crate::kernel::NodeId;
-use crate::postgres::{HoldPoint, Name, Op, Scope};
+use crate::model::Witness;
+use crate::postgres::{Cluster, HoldPoint, Name, Op, Scope};
 use crate::scenario::Bytes;
 use crate::scenario::units::MB;
 use crate::view::Role;
@@ -43,7 +44,12 @@ kinds! {
 impl Trial {
     /// The operations of these kinds that fit the present state.
     pub fn open(&self, kinds: &[Kind]) -> Vec<Op> {
-        let mut list = List { trial: self, ops: Vec::new() };
+        let mut list = List {
+            trial: self,
+            cluster: self.cluster(),
+            node_count: self.nodes().len(),
+            ops: Vec::new(),
+        };
         kinds.iter().for_each(|kind| list.add(*kind));
         list.ops
     }
@@ -59,17 +65,19 @@ impl Trial {
 
 struct List<'a> {
     trial: &'a Trial,
+    cluster: &'a Cluster,
+    node_count: usize,
     ops: Vec<Op>,
 }
 
 impl List<'_> {
     fn add(&mut self, kind: Kind) {
         let trial = self.trial;
-        let cluster = trial.cluster();
+        let cluster = self.cluster;
         let any = |_| true;
-        let primary = |node| trial.role(node) == Role::Primary;
-        let standby = |node| trial.role(node) == Role::Standby;
-        let down = |node| trial.role(node) == Role::Down;
+        let primary = |node| cluster.role(node) == Role::Primary;
+        let standby = |node| cluster.role(node) == Role::Standby;
+        let down = |node| cluster.role(node) == Role::Down;
         let up = |node| primary(node) || standby(node);
         let busy = |client| cluster.is_busy(client);
         let idle = |client| !busy(client);
@@ -185,19 +193,20 @@ impl List<'_> {
     }
 
     fn nodes(&mut self, fits: impl Fn(NodeId) -> bool, op: impl Fn(Name) -> Op) {
-        let fitting = self.trial.nodes().filter(|node| fits(*node));
-        self.ops.extend(fitting.map(|node| op(self.trial.name(node))));
+        for node in (0..self.node_count).filter(|node| fits(*node)) {
+            self.ops.push(op(self.trial.name(node)));
+        }
     }
 
     fn pairs(&mut self, fits: impl Fn(NodeId, NodeId) -> bool, op: impl Fn(Name, Name) -> Op) {
         let trial = self.trial;
-        for a in trial.nodes() {
+        for a in 0..self.node_count {
             self.nodes(|b| a != b && fits(a, b), |b| op(trial.name(a), b));
         }
     }
 
     fn clients(&mut self, fits: impl Fn(usize) -> bool, op: impl Fn(Name) -> Op) {
-        let fitting = (0..self.trial.cluster().client_count()).filter(|client| fits(*client));
+        let fitting = (0..self.cluster.client_count()).filter(|client| fits(*client));
         self.ops.extend(fitting.map(|client| op(self.trial.run.model.client_name(client))));
     }
 }

@@ -2,13 +2,13 @@
 
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { gzipSync } from 'node:zlib';
+import { gzipAsync } from '@gfx/zopfli';
 import { transformSync } from 'esbuild';
 import { TARGET } from './setup.js';
 import { output, root, run } from './shell.js';
 
-/** @type {(compiled: string, folder: string) => void} */
-function pack(compiled, folder) {
+/** @type {(compiled: string, folder: string) => Promise<void>} */
+async function pack(compiled, folder) {
   const built = (/** @type {string} */ name) => path.join(root, folder, name);
   const last = statSync(built('packed.js'), { throwIfNoEntry: false });
   if (last && last.mtimeMs > statSync(compiled).mtimeMs) return;
@@ -22,15 +22,17 @@ function pack(compiled, folder) {
   writeFileSync(built('glue.js'), `export function createGlue() {\n${code}\nreturn glue;\n}\n`);
   writeFileSync(built('glue.d.ts'), "export function createGlue(): typeof import('./core.js');\n");
 
-  // Base64 of gzip is much smaller on the wire than gzip of base64.
-  const packed = gzipSync(readFileSync(built('core_bg.wasm')), { level: 9 }).toString('base64');
+  // Base64 of gzip is much smaller on the wire than gzip of base64. Zopfli writes the same format as zlib, but shorter.
+  const packed = Buffer.from(await gzipAsync(readFileSync(built('core_bg.wasm')), { numiterations: 3 })).toString(
+    'base64',
+  );
   writeFileSync(built('packed.d.ts'), 'export const packedWasm: string;\n');
   writeFileSync(built('packed.js'), `export const packedWasm = '${packed}';\n`);
 }
 
-export function buildWasm() {
+export async function buildWasm() {
   run('cargo', 'build', '-p', 'walscope-core', '-p', 'walscope-gif', '--lib', '--profile', 'wasm', '--target', TARGET);
   const target = JSON.parse(output('cargo', 'metadata', '--no-deps', '--format-version', '1')).target_directory;
-  pack(path.join(target, TARGET, 'wasm', 'walscope_core.wasm'), 'build');
-  pack(path.join(target, TARGET, 'wasm', 'walscope_gif.wasm'), 'build/gif');
+  await pack(path.join(target, TARGET, 'wasm', 'walscope_core.wasm'), 'build');
+  await pack(path.join(target, TARGET, 'wasm', 'walscope_gif.wasm'), 'build/gif');
 }

@@ -71,7 +71,7 @@ test('a frame as SVG stands alone, and there is a still for each step', async ({
   expect([png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([2560, 1440]);
   expect(png.equals(files['step-01.png'])).toBe(true);
   await page.goto(fileUrl(await exported(page, 'Frame as SVG')));
-  await expect(page.locator('svg > text')).toHaveText(CAPTION);
+  await expect(page.locator('svg > text')).toHaveText([CAPTION, 'alice told ok']);
   await expect(page.locator('.row').first()).toHaveText('<i> = </svg>');
   await expect(page.locator('.cell .applied rect').first()).toHaveAttribute('fill', 'rgb(11, 105, 176)');
   await expect(page.locator('img, script')).toHaveCount(0);

@@ -76,7 +76,7 @@ test('a commit says why it waits and why it returned, and each cause is a jump',
   await page.keyboard.press('End');
   await page.locator('[data-queue=flush] [data-commit="2"]').click();
   await expect(page.locator('.lead')).toHaveText(
-    /waits for flush of 0\/40002B8; ANY 2 has pg2 only; pg3 has been silent for 41\.0 s/,
+    /waits for flush of 0\/4000318; ANY 2 has pg2 only; pg3 has been silent for 41\.0 s/,
   );
   await page.locator('.log-row[data-node=pg1] [data-commit="1"]').click();
   await expect(page.locator('.lead')).toContainText('Commit 1 was woken when pg3 reported flush');

@@ -31,7 +31,7 @@ fn a_commit_waits_in_its_queue_and_is_woken() {
     assert_eq!(at(&waiting, "scene.links.0.parcels.0.kind"), "wal");
     assert_eq!(at(&simulation.why(1), "wait.policy"), "FIRST 1");
     assert_eq!(at(&frame(&mut simulation, 10_000.0), "scene.clients.0.status"), "ok");
-    assert_eq!(simulation.text(), format!("{CLUSTER}wait 0s\nwrite alice k 1\n"));
+    assert_eq!(simulation.text(), format!("{CLUSTER}# gesture\nwait 0s\nwrite alice k 1\n"));
 }
 
 #[wasm_bindgen_test]

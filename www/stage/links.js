@@ -181,6 +181,7 @@ const ORIGIN = { x: 0, y: 0 };
 function drawPosition({ position, report, back }, x, { from, to }, overhang) {
   const text = position ?? report.find((item) => item.news)?.mark.position ?? '';
   const half = widthOf(text, { size: 16, mono: true }) / 2 + 6 + overhang;
+  if (overhang && Math.abs(to.x - from.x) < 2 * half) return nothing;
   const shift = clamp(x, Math.min(from.x, to.x) + half, Math.max(from.x, to.x) - half) - x;
   return label(text, shift, back ? 28 : -29, { size: 16, anchor: 'middle', classes: 'mono muted halo' });
 }

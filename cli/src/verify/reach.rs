@@ -75,9 +75,13 @@ pub fn first_out_of_reach(scenario: &Scenario, replay: &Replay) -> Option<u32> {
                 copies.retain_mut(|copy| {
                     let statement =
                         with_measured_target(&line.statement, scenario, replay, copy.head_start);
-                    copy.wait_until(
-                        random.between(began, ended) + random.between(0, 2 * copy.slack),
-                    );
+                    let mut instant =
+                        || random.between(began, ended) + random.between(0, 2 * copy.slack);
+                    let (one, other) = (instant(), instant());
+                    if !line.tried && !is_managed && one > other {
+                        copy.begin_backup(&statement, other);
+                    }
+                    copy.wait_until(one);
                     copy.shake_a_link(&mut random);
                     copy.delay = random.between(0, 2 * copy.slack);
                     if line.tried {
@@ -139,6 +143,20 @@ impl Copy {
             // A standby refuses it.
             let _ = self.run.execute(&Statement::Do(op.encode()), Clock::Microseconds);
         }
+    }
+
+    /// A backup begins with a switch, and ends its checkpoint some time later. The model does both
+    /// at once, but real standbys may get the rest of the segment before the checkpoint removes it.
+    fn begin_backup(&mut self, statement: &Statement, time: Time) {
+        let Statement::Do(command) = statement else { return };
+        let node = match Op::decode(command) {
+            Op::Standby { from, .. } => from.unwrap_or_else(|| self.run.model.node_name(0)),
+            Op::Rebuild { source: node, .. } | Op::Backup { node, .. } => node,
+            _ => return,
+        };
+        self.wait_until(time);
+        // A standby refuses it, and its backups have no switch either.
+        let _ = self.run.execute(&Statement::Do(Op::Switch { node }.encode()), Clock::Microseconds);
     }
 
     fn shake_a_link(&mut self, random: &mut Random) {

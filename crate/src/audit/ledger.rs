@@ -3,11 +3,9 @@
 use std::hash::Hash;
 use std::rc::Rc;
 
-use rpds::Vector;
-
 use super::downtime::Downtime;
 use super::load::{Answers, LoadLedger};
-use crate::kernel::{ClientId, CommitNumber, Fingerprint, NodeId, SortedMap, Time};
+use crate::kernel::{Chunked, ClientId, CommitNumber, Fingerprint, NodeId, SortedMap, Time};
 use crate::model::{Answer, Model, Testimony, Witness, Written};
 use crate::scenario::{Bytes, Query, Subject, Value, display_bytes};
 use crate::view::{Fate, Holding, LedgerEntry, Losses, ReaderView, ToldView, Toll};
@@ -38,9 +36,9 @@ impl Entry {
 
 #[derive(Clone, Default)]
 pub struct Ledger {
-    entries: Vector<Entry>,
+    entries: Chunked<Entry>,
     /// The commits of each lineage, in order.
-    lineages: SortedMap<usize, Vector<CommitNumber>>,
+    lineages: SortedMap<usize, Chunked<CommitNumber>>,
     load: LoadLedger,
     downtime: Downtime,
     /// Whether there has been a `load`.
@@ -55,9 +53,9 @@ impl Ledger {
             match testimony {
                 Testimony::Wrote(written) => {
                     let number = self.entries.len() as CommitNumber + 1;
-                    self.lineages.get_or_add(written.lineage, Vector::new).push_back_mut(number);
+                    self.lineages.get_or_add(written.lineage, Chunked::default).push(number);
                     let entry = Entry { written, written_at: now, told: None, readers: Vec::new() };
-                    self.entries.push_back_mut(entry);
+                    self.entries.push(entry);
                 }
                 Testimony::Told(commit, answer) => {
                     let holdings = holdings(model, commit).collect();
@@ -91,7 +89,7 @@ impl Ledger {
     /// A hash of what named clients were told and have seen, without the times.
     pub fn fingerprint(&self) -> u128 {
         let state = &mut Fingerprint::default();
-        for entry in &self.entries {
+        for entry in self.entries.iter() {
             let told = entry.told.as_ref().map(|told| told.answer as u8);
             (entry.written.level, told, entry.readers.is_empty()).hash(state);
         }

@@ -1,6 +1,7 @@
 //! Time, the scheduler, random numbers and the trace. Knows no protocol.
 
 mod attention;
+mod chunked;
 mod fingerprint;
 mod random;
 mod scheduler;
@@ -9,6 +10,7 @@ mod time;
 mod trace;
 
 pub use attention::Attention;
+pub use chunked::Chunked;
 pub use fingerprint::Fingerprint;
 pub use random::Random;
 pub use scheduler::{Sim, Timer};

@@ -6,6 +6,9 @@ use std::ops::{Deref, DerefMut};
 
 use super::{Fact, FactId, Kernel, Time};
 
+/// An event that is further off than this would keep nearer ones out of `Sim::soon`.
+const SOON: Time = 100;
+
 #[derive(Clone)]
 struct Scheduled<E> {
     due: Time,
@@ -17,7 +20,7 @@ struct Scheduled<E> {
 impl<E> Ord for Scheduled<E> {
     /// Reversed, for the heap: earliest first, and ties in the order scheduled.
     fn cmp(&self, other: &Self) -> Ordering {
-        (other.due, other.order).cmp(&(self.due, self.order))
+        if self.due == other.due { other.order.cmp(&self.order) } else { other.due.cmp(&self.due) }
     }
 }
 
@@ -40,9 +43,8 @@ impl<E> Eq for Scheduled<E> {}
 pub struct Sim<E> {
     kernel: Kernel,
     queue: BinaryHeap<Scheduled<E>>,
-    /// Most events are scheduled for the present instant. They come after those of `queue` that are
-    /// due then, and in their own order, so they need no heap.
-    at_once: VecDeque<Scheduled<E>>,
+    /// Most events are due at once or very soon, and come in their order, so they need no heap.
+    soon: VecDeque<Scheduled<E>>,
     scheduled: u64,
 }
 
@@ -51,7 +53,7 @@ impl<E> Sim<E> {
         Self {
             kernel: Kernel::new(seed),
             queue: BinaryHeap::new(),
-            at_once: VecDeque::new(),
+            soon: VecDeque::new(),
             scheduled: 0,
         }
     }
@@ -62,7 +64,11 @@ impl<E> Sim<E> {
         let due = due.max(self.now);
         let cause = self.trace.cause();
         let scheduled = Scheduled { due, order: self.scheduled, cause, event };
-        if due == self.now { self.at_once.push_back(scheduled) } else { self.queue.push(scheduled) }
+        if due - self.now < SOON && self.soon.back().is_none_or(|last| last.due <= due) {
+            self.soon.push_back(scheduled);
+        } else {
+            self.queue.push(scheduled);
+        }
     }
 
     /// Makes `timer` fire at `due`, unless it will fire sooner.
@@ -80,19 +86,21 @@ impl<E> Sim<E> {
         E: Clone,
     {
         let mut queue = self.queue.clone();
-        queue.extend(self.at_once.iter().cloned());
+        queue.extend(self.soon.iter().cloned());
         std::iter::from_fn(move || queue.pop().map(|next| (next.due, next.event)))
     }
 
     pub fn next_due(&self) -> Option<Time> {
-        self.at_once.front().or(self.queue.peek()).map(|next| next.due)
+        match (self.soon.front(), self.queue.peek()) {
+            (Some(one), Some(other)) => Some(one.due.min(other.due)),
+            (one, other) => one.or(other).map(|next| next.due),
+        }
     }
 
     /// Takes the earliest event and moves the clock to it.
     pub fn pop(&mut self) -> Option<E> {
-        let is_queue_first = self.at_once.is_empty()
-            || self.queue.peek().is_some_and(|next| next.due <= self.kernel.now);
-        let next = if is_queue_first { self.queue.pop() } else { self.at_once.pop_front() }?;
+        let is_queue_first = self.queue.peek() > self.soon.front();
+        let next = if is_queue_first { self.queue.pop() } else { self.soon.pop_front() }?;
         self.kernel.pass_to(next.due);
         self.kernel.events += 1;
         self.kernel.trace.resume(next.cause);
@@ -173,6 +181,23 @@ mod tests {
         sim.schedule(2, 'c');
         assert_eq!(sim.pending().map(|(_, name)| name).collect::<String>(), "bcd");
         assert_eq!(std::iter::from_fn(|| sim.pop()).collect::<String>(), "bcd");
+    }
+
+    #[test]
+    fn near_and_far_events_run_in_one_order() {
+        let mut sim = Sim::new(7);
+        let mut ran = Vec::new();
+        for number in 0..5000 {
+            let delay = sim.random.between(0, 3) * sim.random.between(0, SOON);
+            sim.schedule(sim.now() + delay, number);
+            if sim.random.one_in(2) {
+                let due = sim.next_due();
+                ran.extend(sim.pop().map(|number| (sim.now(), number)));
+                assert_eq!(due, Some(sim.now()));
+            }
+        }
+        ran.extend(sim.pending());
+        assert!(ran.len() == 5000 && ran.is_sorted());
     }
 
     #[test]

@@ -126,8 +126,9 @@ impl Trace {
         let id = |index: Option<usize>| index.map_or(0, |index| index as u64 + 1);
         let parties = id(Some(fact.node)) << 48 | id(fact.peer) << 32 | id(fact.client);
         let commit = u64::from(fact.commit.unwrap_or(0));
-        let words = [fact.kind.code, time, self.cause, parties, commit, fact.position];
-        self.digest = fold_bytes(words.into_iter().fold(self.digest, fold), fact.word.as_bytes());
+        let when = fold(fold(fold(self.digest, fact.kind.code), time), self.cause);
+        let what = fold(fold(fold(when, parties), commit), fact.position);
+        self.digest = fold_bytes(what, fact.word.as_bytes());
         if let Some(text) = &fact.text {
             self.mix(text.as_bytes());
         }

@@ -11,7 +11,6 @@ use super::world::ARCHIVE;
 use super::{facts, tools};
 use crate::kernel::NodeId;
 use crate::scenario::units::format_size;
-use crate::view::Role;
 
 type Done = Result<(), Objection>;
 
@@ -70,7 +69,7 @@ impl Cluster {
         if upstream == Some(id) {
             return Err(format!("{name} cannot follow itself"));
         }
-        if node.is_server() && node.role != Role::Down && !node.control.standby_signal {
+        if node.is_server() && node.is_running() && !node.control.standby_signal {
             let how = if node.shared.in_recovery { "a restore" } else { "a primary" };
             return Err(format!("{name} is running as {how}: stop it first"));
         }

@@ -95,6 +95,9 @@ impl Cursor {
             return Leg { planned, to: now, length, surplus: 0 };
         };
         let work = if matches!(planned, Move::Event(_)) { pace::PER_EVENT } else { 0 };
+        if to == now {
+            return Leg { planned, to, length: work, surplus: 0 };
+        }
         match self.run.model.kernel().attention.pace(now, to) {
             Some((end, length)) if end < to => {
                 Leg { planned: Move::Clock(end), to: end, length, surplus: 0 }
@@ -136,7 +139,11 @@ impl Cursor {
         }
         self.past.pass_to(leg.to, || self.run.model.vitals());
         self.run.make(scenario, leg.planned);
-        let facts = std::mem::take(&mut self.run.model.kernel_mut().trace.outbox);
+        let outbox = &mut self.run.model.kernel_mut().trace.outbox;
+        if outbox.is_empty() {
+            return Vec::new();
+        }
+        let facts = std::mem::take(outbox);
         let happenings: Vec<_> = facts.iter().filter(|recorded| recorded.fact.shown).collect();
         if !happenings.is_empty() {
             self.stage(&happenings);

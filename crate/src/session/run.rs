@@ -5,11 +5,9 @@
 use std::any::Any;
 use std::rc::Rc;
 
-use rpds::Vector;
-
 use super::MODELS;
 use crate::audit::Ledger;
-use crate::kernel::{END_OF_TIME, Time};
+use crate::kernel::{Chunked, END_OF_TIME, Time};
 use crate::model::Model;
 use crate::scenario::{
     Cause, Clock, Condition, Diagnostic, Line, Query, Refusal, Scenario, Span, Statement, Subject,
@@ -44,8 +42,8 @@ pub struct Run {
     pub since: Time,
     /// Whether the clock or the scheduler has moved since then.
     pub underway: bool,
-    pub checks: Vector<Check>,
-    pub outcomes: Vector<Outcome>,
+    pub checks: Chunked<Check>,
+    pub outcomes: Chunked<Outcome>,
     pub failure: Option<Diagnostic>,
     /// How many events the statements may take in all.
     pub event_limit: u64,
@@ -88,8 +86,8 @@ impl Run {
             next: scenario.setup,
             since: 0,
             underway: false,
-            checks: Vector::new(),
-            outcomes: Vector::new(),
+            checks: Chunked::default(),
+            outcomes: Chunked::default(),
             failure: None,
             event_limit: limits::EVENTS,
             error: None,
@@ -239,12 +237,12 @@ impl Run {
             }
             Statement::Expect(condition) => {
                 let actual = self.property(&condition.query)?;
-                self.checks.push_back_mut(check(span.line, condition, &actual));
+                self.checks.push(check(span.line, condition, &actual));
             }
             Statement::Outcome(label, query) => {
                 let reading = Reading::of(query, &self.property(query)?);
                 let value = reading.text.clone();
-                self.outcomes.push_back_mut(Outcome { label: label.clone(), value, reading });
+                self.outcomes.push(Outcome { label: label.clone(), value, reading });
             }
             _ => {}
         }

@@ -6,10 +6,10 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use rpds::{List, RedBlackTreeMap, Vector};
+use rpds::{List, RedBlackTreeMap};
 
 use super::log::{Entry, Log, Lsn, Timeline};
-use crate::kernel::CommitNumber;
+use crate::kernel::{Chunked, CommitNumber};
 use crate::scenario::Bytes;
 use crate::view::Fork;
 
@@ -27,12 +27,12 @@ pub struct Offshoot {
 
 #[derive(Clone, Default)]
 pub struct History {
-    commits: Vector<Rc<Entry>>,
+    commits: Chunked<Rc<Entry>>,
     by_key: RedBlackTreeMap<(Bytes, Timeline, Lsn), ()>,
     /// Newest first.
     pub forks: List<Fork>,
     /// Branches 1, 2, ... of the tree.
-    pub offshoots: Vector<Offshoot>,
+    pub offshoots: Chunked<Offshoot>,
 }
 
 impl History {
@@ -42,7 +42,7 @@ impl History {
 
     pub fn add(&mut self, key: Bytes, entry: Rc<Entry>) {
         self.by_key.insert_mut((key, entry.timeline, entry.lsn), ());
-        self.commits.push_back_mut(entry);
+        self.commits.push(entry);
     }
 
     pub fn entry(&self, commit: CommitNumber) -> &Rc<Entry> {
@@ -64,7 +64,7 @@ impl History {
     pub fn branch(&mut self, log: &Log, timeline: Timeline, restarts: bool, cause: &'static str) {
         self.fork(timeline, self.hue() + 1, log.end(), cause);
         let (parent, start, first_commit) = (log.branch(), log.end(), self.next_commit());
-        self.offshoots.push_back_mut(Offshoot { parent, start, timeline, restarts, first_commit });
+        self.offshoots.push(Offshoot { parent, start, timeline, restarts, first_commit });
     }
 
     /// Branch 0 is the trunk.

@@ -70,7 +70,7 @@ fn a_nodes_data_is_what_replaying_its_log_gives() {
         let places = || (0..3).flat_map(|node| (1..=3).map(move |key| (node, format!("k{key}"))));
         text.extend(places().map(|(node, key)| format!("outcome v n{} value {key}\n", node + 1)));
         let run = observe(&text, |_| {});
-        for ((node, key), outcome) in places().zip(&run.outcomes) {
+        for ((node, key), outcome) in places().zip(run.outcomes.iter()) {
             let last = log(&run, node).into_iter().rfind(|entry| entry.key.as_ref() == Some(&key));
             compared += u32::from(last.is_some());
             let value = last.and_then(|entry| entry.value).unwrap_or("none".into());

@@ -38,6 +38,12 @@ impl Network {
         self.cuts.contains(&(a.min(b), a.max(b))) || self.is_dark(a) || self.is_dark(b)
     }
 
+    /// Whether the link has at least the usual bandwidth.
+    pub fn is_fast(&self, a: usize, b: usize) -> bool {
+        let link = self.links.get(&(a.min(b), a.max(b)));
+        link.is_none_or(|(_, shape)| shape.bytes_per_second >= Shape::DEFAULT.bytes_per_second)
+    }
+
     pub fn is_dark(&self, host: usize) -> bool {
         self.dark.contains(&host)
     }

@@ -219,13 +219,24 @@ impl<'a> Cluster<'a> {
     }
 
     /// A shutdown that nothing holds up is waited for, so that a busy machine does not draw it out.
+    /// Paused replay looks for the signal only once a second.
     fn stop(&mut self, node: usize) -> Result<()> {
         self.nodes[node].stop()?;
-        let holds_up =
-            |other: usize| self.nodes[other].disk.is_stalled() || self.network.is_cut(node, other);
-        if !(0..self.nodes.len()).any(holds_up) {
-            clock::poll(Duration::from_secs(1), || Ok(self.nodes[node].state() == State::Down))?;
+        let is_held_up = self.nodes[node].disk.is_stalled()
+            || self.followers(node).any(|follower| !self.is_in_touch(node, follower));
+        if !is_held_up {
+            let is_down = || Ok(self.nodes[node].state() == State::Down);
+            clock::poll(Duration::from_millis(1200), is_down)?;
         }
         Ok(())
+    }
+
+    pub(super) fn followers(&self, node: usize) -> impl Iterator<Item = usize> {
+        self.upstreams.iter().filter(move |(_, upstream)| **upstream == node).map(|(id, _)| *id)
+    }
+
+    /// Whether nothing keeps `follower` from taking what `node` sends.
+    pub(super) fn is_in_touch(&self, node: usize, follower: usize) -> bool {
+        !self.nodes[follower].disk.is_stalled() && !self.network.is_cut(node, follower)
     }
 }

@@ -5,7 +5,7 @@ use std::process::{self, Stdio};
 use std::time::Duration;
 
 use walscope_core::kernel::{SECOND, Time};
-use walscope_core::scenario::units::{GB, KB, format_size};
+use walscope_core::scenario::units::{GB, KB, MB, format_size};
 
 use super::node::State;
 use super::sandbox::Program;
@@ -14,6 +14,7 @@ use super::trouble::{Context, Result, Trouble};
 use super::{Cluster, clock};
 
 const LARGEST_FILL: u64 = 2 * GB;
+const FILL_PIECE: u64 = 4 * MB;
 const FILL_RECORD: u64 = 8 * KB;
 /// A message's headers and prefix, and the header of the page that it crosses.
 const FILL_OVERHEAD: u64 = 56 + 24;
@@ -22,8 +23,6 @@ const LOAD_SCRIPT: &str = "INSERT INTO load VALUES (:client_id, 1) \
                            ON CONFLICT (client) DO UPDATE SET value = load.value + 1;\n";
 
 impl Cluster<'_> {
-    /// Logical messages are WAL and nothing else: they belong to no transaction, so they neither
-    /// wait for a standby nor are held by an apply delay.
     pub(super) fn fill(&mut self, node: usize, size: u64) -> Result<()> {
         if size > LARGEST_FILL {
             let limit = format_size(LARGEST_FILL);
@@ -32,6 +31,34 @@ impl Cluster<'_> {
         if self.nodes[node].disk.is_stalled() {
             return Err(Trouble::Unsupported("a real fill hangs on a stalled disk".into()));
         }
+        let limit = "SELECT pg_size_bytes(current_setting('max_wal_size'))";
+        let limit = self.nodes[node].ask_one(limit)?.and_then(|bytes| bytes.parse().ok());
+        if Some(4 * size) < limit {
+            return self.emit_messages(node, size);
+        }
+        // It may bring on a checkpoint. A `fill` stands for real work, which a healthy standby keeps
+        // up with, and messages come much faster.
+        let mut healthy: Vec<_> = self.followers(node).collect();
+        healthy.retain(|follower| {
+            self.is_in_touch(node, *follower) && self.network.is_fast(node, *follower)
+        });
+        for done in (0..size).step_by(FILL_PIECE as usize) {
+            self.emit_messages(node, FILL_PIECE.min(size - done))?;
+            for follower in std::mem::take(&mut healthy) {
+                let is_sent = || {
+                    let column = "(state = 'streaming' AND sent_lsn < own_lsn)::text";
+                    Ok(self.walsender(node, follower, column)?.as_deref() != Some("true"))
+                };
+                healthy
+                    .extend(clock::poll(Duration::from_millis(500), is_sent)?.then_some(follower));
+            }
+        }
+        Ok(())
+    }
+
+    /// Logical messages are WAL and nothing else: they belong to no transaction, so they neither
+    /// wait for a standby nor are held by an apply delay.
+    fn emit_messages(&mut self, node: usize, size: u64) -> Result<()> {
         let records = size.div_ceil(FILL_RECORD).max(1);
         let length = (size / records).saturating_sub(FILL_OVERHEAD);
         // Before version 17 only a commit flushes them.

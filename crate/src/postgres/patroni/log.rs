@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use rpds::Vector;
-
-use crate::kernel::Time;
+use crate::kernel::{Chunked, Time};
 
 /// A line that one of the last so many cycles has written is counted and not added. So an agent
 /// that waits, or tries the same again and again, takes no memory for it.
@@ -29,7 +27,7 @@ impl Line {
 
 #[derive(Clone, Default)]
 pub struct AgentLog {
-    pub lines: Vector<Line>,
+    pub lines: Chunked<Line>,
     cycle: u64,
     /// The place of each recent line, and the cycle that wrote it last.
     recent: Vec<(usize, u64)>,
@@ -62,7 +60,7 @@ impl AgentLog {
             }
         }
         self.recent.push((self.lines.len(), self.cycle));
-        self.lines.push_back_mut(Line { time, level, template, detail, repeats: 0 });
+        self.lines.push(Line { time, level, template, detail, repeats: 0 });
         true
     }
 

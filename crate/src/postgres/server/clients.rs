@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use derive_where::derive_where;
 
-use rpds::{RedBlackTreeMap, Vector};
+use rpds::RedBlackTreeMap;
 
-use crate::kernel::{ClientId, CommitNumber, NodeId, Time};
+use crate::kernel::{Chunked, ClientId, CommitNumber, NodeId, Time};
 use crate::model::{Answer, Testimony};
 use crate::postgres::op::HoldPoint;
 use crate::postgres::settings::Level;
@@ -82,7 +82,7 @@ impl LastStatement {
 #[derive(Clone, Default)]
 #[derive_where(Hash)]
 pub struct Clients {
-    pub list: Vector<Client>,
+    pub list: Chunked<Client>,
     by_name: RedBlackTreeMap<Bytes, u32>,
     #[derive_where(skip)]
     pub testimony: Vec<Testimony>,
@@ -101,7 +101,7 @@ impl Clients {
     pub fn add(&mut self, name: Rc<str>, node: NodeId) -> ClientId {
         let id = self.list.len();
         self.by_name.insert_mut(name.as_bytes().into(), id as u32);
-        self.list.push_back_mut(Client {
+        self.list.push(Client {
             name,
             node,
             on_leader: false,

@@ -93,8 +93,10 @@ impl Postmaster<'_> {
 
     /// A socket that was full takes more.
     pub fn on_room(&mut self) {
-        self.supervise(|Self { cx, processes }| {
-            processes.senders.wake(cx);
+        self.supervise(|this| {
+            // A walsender hears of a shutdown before it fills its socket again.
+            this.advance_shutdown()?;
+            this.processes.senders.wake(&mut this.cx);
             Ok(())
         });
     }

@@ -24,7 +24,9 @@ impl LoadStats {
         let shift = (latency >> 5).max(1).ilog2();
         let bucket = (u64::from(shift) * 32 + (latency >> shift)) as usize;
         let buckets = Rc::make_mut(&mut self.buckets);
-        buckets.resize(buckets.len().max(bucket + 1), (0, 0));
+        if buckets.len() <= bucket {
+            buckets.resize(bucket + 1, (0, 0));
+        }
         let (count, longest) = buckets[bucket];
         buckets[bucket] = (count + 1, longest.max(latency));
         self.commits += 1;

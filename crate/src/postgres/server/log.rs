@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use rpds::Vector;
-
-use crate::kernel::Time;
+use crate::kernel::{Chunked, Time};
 
 /// A line that repeats one of the last so many is counted and not added, so that a standby that
 /// retries for a simulated year takes no memory for it.
@@ -22,7 +20,7 @@ pub struct LogLine {
 
 #[derive(Clone, Default)]
 pub struct ServerLog {
-    pub lines: Vector<LogLine>,
+    pub lines: Chunked<LogLine>,
 }
 
 impl ServerLog {
@@ -35,7 +33,7 @@ impl ServerLog {
                 line.time = time;
                 line.repeats += 1;
             }
-            None => self.lines.push_back_mut(LogLine {
+            None => self.lines.push(LogLine {
                 first: time,
                 time,
                 severity,

@@ -305,8 +305,10 @@ impl Postmaster<'_> {
     fn begin_last_checkpoint(&mut self) -> Outcome {
         let cx = &mut self.cx;
         let Processes { writer, checkpointer, senders, .. } = self.processes;
+        if !senders.begin_stopping(cx) {
+            return Ok(());
+        }
         let cause = "shutdown immediate";
-        senders.begin_stopping(cx);
         cx.log("shutting down");
         cx.node.shared.last_checkpoint_begun = true;
         if cx.node.shared.in_recovery {

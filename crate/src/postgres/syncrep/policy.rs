@@ -83,16 +83,13 @@ impl Kept {
     }
 }
 
-/// The `sync_state` column of `pg_stat_replication`.
+/// The `sync_state` column of `pg_stat_replication`. A walsender that waits for a command reads no
+/// reload, so its priority can outlive the list.
 pub fn sync_state<S: Sender>(names: Option<&StandbyNames>, all: &[S], one: &S) -> &'static str {
-    match names {
-        Some(names) if one.shown_priority() > 0 => {
-            match (Kept::among(names, all).has(one), names.method) {
-                (false, _) => "potential",
-                (true, Method::Priority) => "sync",
-                (true, Method::Quorum) => "quorum",
-            }
-        }
-        _ => "async",
+    match names.filter(|names| Kept::among(names, all).has(one)).map(|names| names.method) {
+        Some(Method::Priority) => "sync",
+        Some(Method::Quorum) => "quorum",
+        None if one.shown_priority() > 0 => "potential",
+        None => "async",
     }
 }

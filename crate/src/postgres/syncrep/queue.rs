@@ -20,7 +20,11 @@ impl Mode {
     pub const ALL: [Self; 3] = [Self::Write, Self::Flush, Self::Apply];
 
     pub fn word(self) -> &'static str {
-        ["write", "flush", "apply"][self as usize]
+        match self {
+            Self::Write => "write",
+            Self::Flush => "flush",
+            Self::Apply => "apply",
+        }
     }
 }
 
@@ -55,6 +59,10 @@ impl Queue {
     /// Searches from the tail, where a new commit nearly always belongs, and returns how many
     /// waiters it passed. Mirrors SyncRepQueueInsert.
     pub fn insert(&mut self, lsn: Lsn, backend: BackendId) -> usize {
+        if self.waiters.back().is_none_or(|last| last.0 <= lsn) {
+            self.waiters.push_back((lsn, backend));
+            return 0;
+        }
         let passed = self.behind(lsn);
         self.waiters.insert(self.waiters.len() - passed, (lsn, backend));
         passed

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::rc::Rc;
 
-use rpds::Vector;
-
 use super::lsn::{Lsn, SEGMENT};
+use crate::kernel::Chunked;
 
 /// A timeline's number. Each promotion takes a new one, though two nodes can take the same.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -46,7 +45,7 @@ pub struct History {
     pub timeline: Timeline,
     /// Oldest first. Its parent's history shares them, or a thousand promotions would keep half a
     /// million.
-    switches: Vector<Switch>,
+    switches: Chunked<Switch>,
 }
 
 /// An ancestor, the position at which it was left, and the target that recovery had, if any.
@@ -54,11 +53,13 @@ type Switch = (Timeline, Lsn, Option<Rc<str>>);
 
 impl History {
     pub fn first() -> Self {
-        Self { timeline: Timeline::FIRST, switches: Vector::new() }
+        Self { timeline: Timeline::FIRST, switches: Chunked::default() }
     }
 
     pub fn child(&self, timeline: Timeline, switch_point: Lsn) -> Self {
-        Self { timeline, switches: self.switches.push_back((self.timeline, switch_point, None)) }
+        let mut switches = self.switches.clone();
+        switches.push((self.timeline, switch_point, None));
+        Self { timeline, switches }
     }
 
     /// The same, having left its parent at a recovery target.

@@ -7,12 +7,12 @@
 
 use std::rc::Rc;
 
-use rpds::{RedBlackTreeMap, Vector};
+use rpds::RedBlackTreeMap;
 
 use super::lsn::Lsn;
 use super::record::{Action, BranchId, Cleanup, Commit, Content, FIRST_XID, Index, Record, Xid};
 use super::timeline::{History, Timeline};
-use crate::kernel::{CommitNumber, MS, Time};
+use crate::kernel::{Chunked, CommitNumber, MS, Time};
 use crate::scenario::Bytes;
 
 /// How finely a restore can stop at a time within a `load`.
@@ -37,7 +37,7 @@ pub struct Branch {
     pub flushed: Lsn,
     /// Where the latest of its children begins.
     last_fork: Lsn,
-    indexes: [Vector<Record>; INDEXES],
+    indexes: [Chunked<Record>; INDEXES],
     /// For each index, where its last record on this branch ends.
     ends: [Lsn; INDEXES],
     /// For each index, the nearest ancestor with a record of it on this path, and where the path
@@ -48,7 +48,7 @@ pub struct Branch {
 const INDEXES: usize = 11;
 
 impl Branch {
-    pub fn records(&self, index: Index) -> &Vector<Record> {
+    pub fn records(&self, index: Index) -> &Chunked<Record> {
         &self.indexes[index as usize]
     }
 
@@ -72,7 +72,7 @@ impl Branch {
 pub struct Wal {
     /// A parent comes before its children.
     pub branches: Vec<Branch>,
-    commits: Vector<Commit>,
+    commits: Chunked<Commit>,
     newest_by_key: RedBlackTreeMap<Bytes, CommitNumber>,
     timelines: u32,
     /// The longest `recovery_min_apply_delay` ever set, which decides how dense stamps are.
@@ -81,8 +81,8 @@ pub struct Wal {
     pub keeps_times: bool,
     /// Whether there has been a logical slot.
     pub is_decoded: bool,
-    marks: Vector<Bytes>,
-    cleanups: Vector<Cleanup>,
+    marks: Chunked<Bytes>,
+    cleanups: Chunked<Cleanup>,
 }
 
 impl Wal {
@@ -105,14 +105,14 @@ impl Wal {
         };
         Self {
             branches: vec![root],
-            commits: Vector::new(),
+            commits: Chunked::default(),
             newest_by_key: RedBlackTreeMap::new(),
             timelines: 1,
             longest_delay: 0,
             keeps_times: false,
             is_decoded: false,
-            marks: Vector::new(),
-            cleanups: Vector::new(),
+            marks: Chunked::default(),
+            cleanups: Chunked::default(),
         }
     }
 
@@ -152,7 +152,7 @@ impl Wal {
 
     pub fn add(&mut self, branch: BranchId, index: Index, record: Record) {
         let branch = &mut self.branches[branch];
-        branch.indexes[index as usize].push_back_mut(record);
+        branch.indexes[index as usize].push(record);
         branch.ends[index as usize] = record.end;
     }
 
@@ -164,12 +164,12 @@ impl Wal {
         let at = branch.count_to(Index::Cells, fork);
         let cells = &mut branch.indexes[Index::Cells as usize];
         let Some(cell) = cells.get(at).copied().filter(|cell| cell.start < fork) else { return };
-        let later: Vec<Record> = cells.iter().skip(at + 1).copied().collect();
-        while cells.len() > at {
-            cells.drop_last_mut();
+        cells[at].end = fork;
+        let mut moving = Record { start: fork, ..cell };
+        for later in at + 1..cells.len() {
+            std::mem::swap(&mut cells[later], &mut moving);
         }
-        cells.extend([Record { end: fork, ..cell }, Record { start: fork, ..cell }]);
-        cells.extend(later);
+        cells.push(moving);
         // What branches off later moves one column on. A parent comes before its children.
         let mut moved = vec![false; self.branches.len()];
         for (child, branch) in self.branches.iter_mut().enumerate() {
@@ -189,7 +189,7 @@ impl Wal {
             Some(cell) if cell.content == Content::Bulk && cell.start >= *last_fork => {
                 cell.end = record.end
             }
-            _ => cells.push_back_mut(record),
+            _ => cells.push(record),
         }
     }
 
@@ -259,7 +259,7 @@ impl Wal {
             previous,
         };
         commit.died += u32::from(commit.kills_a_version());
-        self.commits.push_back_mut(commit);
+        self.commits.push(commit);
         self.add(branch, Index::Commits, record);
         self.add(branch, Index::Cells, record);
     }
@@ -476,7 +476,7 @@ impl Wal {
     }
 
     pub fn new_mark(&mut self, name: &str) -> Content {
-        self.marks.push_back_mut(name.as_bytes().into());
+        self.marks.push(name.as_bytes().into());
         Content::Mark(self.marks.len() as u32 - 1)
     }
 
@@ -485,7 +485,7 @@ impl Wal {
     }
 
     pub fn new_cleanup(&mut self, cleanup: Cleanup) -> Content {
-        self.cleanups.push_back_mut(cleanup);
+        self.cleanups.push(cleanup);
         Content::Cleanup(self.cleanups.len() as u32 - 1)
     }
 

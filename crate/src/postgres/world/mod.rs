@@ -183,6 +183,10 @@ impl<A: Address, M: Cargo> World<A, M> {
 impl<A: Address, M: Cargo> World<A, M> {
     /// Its place among the connections.
     pub fn find(&self, id: ConnectionId) -> Option<usize> {
+        // A usual cluster has a few, and this is asked several times in each event.
+        if self.connections.len() <= 8 {
+            return self.connections.iter().position(|connection| connection.id == id);
+        }
         self.connections.binary_search_by_key(&id, |connection| connection.id).ok()
     }
 
@@ -374,6 +378,12 @@ impl<A: Address, M: Cargo> World<A, M> {
     /// Whether what is sent now would be read.
     pub fn is_flowing(&self, id: ConnectionId) -> bool {
         self.get(id).is_some_and(|c| !self.is_blocked(c) && c.ends.iter().all(|end| !end.closed))
+    }
+
+    /// One way.
+    pub fn latency(&self, id: ConnectionId) -> Time {
+        self.get(id)
+            .map_or(0, |c| self.hosts.link(c.host(Side::Caller), c.host(Side::Listener)).latency)
     }
 
     /// Whether a cut, or the peer's loss of power, leaves `side` without any answer.

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use derive_where::derive_where;
 
-use crate::kernel::{NodeId, Time};
+use crate::kernel::{MS, NodeId, Time};
 use crate::postgres::event::World;
 use crate::postgres::facts;
 use crate::postgres::message::{Message, Reply};
@@ -13,6 +13,9 @@ use crate::postgres::settings::Number;
 use crate::postgres::syncrep::Mode;
 use crate::postgres::wal::{Lsn, Timeline};
 use crate::postgres::world::{ConnectionId, Side, Weight};
+
+/// From this latency on, a try lasts long enough to be seen in a view.
+const SLOW_LINK: Time = 50 * MS;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum ReceiverState {
@@ -63,8 +66,8 @@ pub struct WalReceiver {
 
 impl WalReceiver {
     /// Its `status` in `pg_stat_wal_receiver`. A real one says `streaming` from the moment that it
-    /// is connected and asked for WAL. Here that shows only where the try hangs, so that a standby
-    /// that is turned away does not flicker.
+    /// is connected and asked for WAL. Here that shows only where the try hangs or is slow, so that
+    /// a standby that is turned away does not flicker.
     pub fn status(&self, world: &World) -> &'static str {
         match self.state {
             ReceiverState::Streaming => "streaming",
@@ -72,6 +75,7 @@ impl WalReceiver {
             ReceiverState::Stopping => "stopping",
             _ if self.ahead_since.is_some() => "streaming",
             _ if self.connected && world.is_silent(self.connection, Side::Caller) => "streaming",
+            _ if self.connected && world.latency(self.connection) >= SLOW_LINK => "streaming",
             _ => "starting",
         }
     }

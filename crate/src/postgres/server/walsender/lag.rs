@@ -1,7 +1,5 @@
 //! The lag columns of `pg_stat_replication`. Mirrors LagTrackerWrite and LagTrackerRead.
 
-use std::collections::VecDeque;
-
 use crate::kernel::Time;
 use crate::postgres::wal::Lsn;
 
@@ -10,7 +8,7 @@ const MOST_NOTES: usize = 64;
 #[derive(Clone, Default)]
 pub struct LagTracker {
     /// When each position first became sendable, by rising position.
-    notes: VecDeque<(Lsn, Time)>,
+    notes: Vec<(Lsn, Time)>,
     newest: Lsn,
     /// Of write, flush and apply, as of the last reply.
     pub lags: [Option<Time>; 3],
@@ -29,21 +27,24 @@ impl LagTracker {
             });
         }
         self.newest = sendable;
-        self.notes.push_back((sendable, now));
+        self.notes.push((sendable, now));
     }
 
     /// A lag is the age of the newest note just passed, or else of the oldest outstanding. So a
     /// stuck standby's lag grows with each reply, and a silent one's freezes.
     pub fn hear(&mut self, before: [Lsn; 3], reported: [Lsn; 3], sent: Lsn, now: Time) {
+        let notes = &*self.notes;
         for mode in 0..3 {
-            let passed = self.notes.partition_point(|note| note.0 <= reported[mode]);
-            let just_passed = self.notes.range(..passed).next_back().filter(|n| n.0 > before[mode]);
-            if let Some((_, time)) = just_passed.or(self.notes.get(passed)) {
+            let passed = notes.iter().take_while(|note| note.0 <= reported[mode]).count();
+            let just_passed = notes[..passed].last().filter(|note| note.0 > before[mode]);
+            if let Some((_, time)) = just_passed.or(notes.get(passed)) {
                 self.lags[mode] = Some(now - time);
             }
         }
         let applied = reported[2];
-        self.notes.drain(..self.notes.partition_point(|note| note.0 <= applied));
+        if notes.first().is_some_and(|note| note.0 <= applied) {
+            self.notes.retain(|note| note.0 > applied);
+        }
         if before == reported && applied >= sent {
             self.lags = [None; 3];
         }

@@ -244,14 +244,18 @@ impl WalSenders {
         self.arm_timer(cx);
     }
 
-    /// A fast shutdown ends those that do not stream, and tells the others to finish.
-    pub fn begin_stopping(&mut self, cx: &mut Context) {
+    /// A fast shutdown ends those that do not stream, and tells the others to finish. Returns
+    /// whether all have heard, which one whose socket is full has not. Mirrors WalSndWaitStopping.
+    pub fn begin_stopping(&mut self, cx: &mut Context) -> bool {
         for at in (0..self.list.len()).rev() {
-            match &mut self.list[at].state {
-                SenderState::Startup => self.end(cx, at),
-                state => *state = SenderState::Stopping,
+            let sender = &mut self.list[at];
+            if sender.state == SenderState::Startup {
+                self.end(cx, at);
+            } else if cx.has_room_to_send(sender.connection, Side::Listener) {
+                sender.state = SenderState::Stopping;
             }
         }
+        self.list.iter().all(|sender| sender.state == SenderState::Stopping)
     }
 
     /// After an ERROR a walsender waits for the next command, with no timeout. So it stays until its

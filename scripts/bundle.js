@@ -5,6 +5,8 @@ import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
 import { marked } from 'marked';
+import { packedWasm as packedGif } from '#build/gif/packed.js';
+import { inElements, pageScripts } from '../www/app/page-scripts.js';
 import { refusalOf } from '../www/engine/diagnostic.js';
 import { createEngine } from '../www/engine/instance.js';
 import { bookCaptions, gatherBook } from './book/gather.js';
@@ -81,13 +83,34 @@ const smallerWasm = {
   },
 };
 
-/** @type {(entry: string, format?: esbuild.Format, plugins?: esbuild.Plugin[]) => Promise<string>} */
-async function compile(entry, format = 'iife', plugins = []) {
+/** fflate takes 10 ms to fill its tables when it loads. This puts that off until it is called. @type {esbuild.Plugin} */
+const lazyFflate = {
+  name: 'lazy-fflate',
+  setup(build) {
+    const names = ['strFromU8', 'unzipSync', 'zipSync', 'zlibSync'];
+    /** @type {Record<string, string>} */
+    const modules = {
+      fflate: names
+        .map((name) => `export const ${name} = (...all) => require('fflate:used').${name}(...all);`)
+        .join(''),
+      'fflate:used': `export { ${names} } from 'fflate/browser';`,
+    };
+    build.onResolve({ filter: /^fflate(:used)?$/ }, ({ path: name }) => ({ path: name, namespace: 'lazy' }));
+    build.onLoad({ filter: /./, namespace: 'lazy' }, ({ path: name }) => ({
+      contents: modules[name],
+      resolveDir: root,
+    }));
+  },
+};
+
+/** @type {(entry: string, more?: esbuild.BuildOptions) => Promise<string>} */
+async function compile(entry, { plugins = [], ...more } = {}) {
   const options = { bundle: true, minify: true, target: 'es2022', legalComments: /** @type {const} */ ('eof') };
   const { outputFiles } = await esbuild.build({
     ...options,
     entryPoints: [at('www', entry)],
-    format,
+    format: 'iife',
+    ...more,
     define: {
       TRANSLATED: JSON.stringify(
         Object.fromEntries(readTranslations().map(([language, { name }]) => [language, name])),
@@ -99,6 +122,9 @@ async function compile(entry, format = 'iife', plugins = []) {
   return outputFiles[0].text;
 }
 
+/** For a script element. esbuild has escaped any "</script", and leaves templates as they are. @type {typeof compile} */
+const compileInline = async (entry, more) => (await compile(entry, more)).replaceAll('<!--', '\\x3C!--');
+
 /** @type {(name: string, content: string) => void} */
 function emit(name, content) {
   mkdirSync(path.dirname(at('dist', name)), { recursive: true });
@@ -109,36 +135,44 @@ function emit(name, content) {
   console.error(`dist/${name}: ${(gzipSync(content).length / 1000).toFixed(1)} kB gzipped`);
 }
 
-export async function bundle() {
+/** It also gathers the lessons, which the scripts below carry too. */
+export async function bundlePage() {
   const engine = await createEngine();
   gather(engine, 'lessons', 'lessonFiles');
   gather(engine, 'comparisons', 'comparisonFiles');
   gather(engine, 'clusters', 'clusterFiles');
   const book = gatherBook(engine);
-  emit('walscope.js', await compile('element/embed.js', 'iife', [smallerWasm]));
-  emit('index.js', await compile('engine/headless.js', 'esm'));
   /** @type {typeof walscopeTranslations} */
   const translations = {};
   /** @type {typeof walscopeExercises} */
   const exercises = { files: scenariosIn(engine, 'exercises'), captions: {} };
   for (const [language, translation] of readTranslations()) {
-    emit(`walscope.${language}.js`, translationScript(language, currentTranslation(translation)));
     const { rest, ofExercises } = withoutExercises(translation);
     exercises.captions[language] = ofExercises;
     translations[language] = currentTranslation(rest, bookCaptions(language, book.pages));
   }
-  const texts = Object.entries({ book: book.text, manual: manual(), translations });
-  const packs = Object.fromEntries(texts.map(([name, text]) => [name, packed(JSON.stringify(text))]));
-  // An export leaves the book and the exercises out, so they stand outside the page's function.
-  const before = `globalThis.walscopePacks=${JSON.stringify(packs)};globalThis.walscopeExercises=${inAscii(JSON.stringify(exercises)).replaceAll('<', '\\u003c')};`;
-  // A named function can give its own source, which the HTML export needs and cannot fetch.
-  // esbuild has escaped any "</script" in it, and leaves templates as they are. A browser
-  // reads a script faster if all of it is ASCII.
-  const page = `${before}(function walscopePage(){${inAscii(await compile('app/main.js')).replaceAll('<!--', '\\x3C!--')}})()`;
-  emit('page.js', page);
+  const [inBook, inManual, translated] = [book.text, manual(), translations].map((text) =>
+    packed(JSON.stringify(text)),
+  );
+  const packs = { book: inBook, manual: inManual, translations: translated, gif: packedGif };
+  // A function can give its own source, which the HTML export needs and cannot fetch.
+  const page = `function walscopePage(){${await compileInline('app/main.js', { plugins: [lazyFflate] })}}`;
+  const editor = `function(){${await compileInline('app/panels/editor.js', { globalName: 'module' })}return module}`;
+  // A browser reads a script faster if all of it is ASCII.
+  const scripts = pageScripts(page, exercises, editor, packs).map(inAscii);
+  emit('page.js', scripts.join(''));
   const shell = readFileSync(at('index.html'), 'utf8').replace('href="dist/', 'href="');
   emit(
     'walscope.html',
-    shell.replace('<script src="dist/page.js"></script>', () => `<script>${page}</script>`),
+    shell.replace('<script src="dist/page.js"></script>', () => inElements(scripts)),
   );
+}
+
+/** The embed script with its translations, and the package's module. */
+export async function bundleScripts() {
+  emit('walscope.js', await compile('element/embed.js', { plugins: [smallerWasm] }));
+  emit('index.js', await compile('engine/headless.js', { format: 'esm' }));
+  for (const [language, translation] of readTranslations()) {
+    emit(`walscope.${language}.js`, translationScript(language, currentTranslation(translation)));
+  }
 }

@@ -41,8 +41,10 @@ function fromCratesIo(crate, program, version) {
   const isBuilt = () => existsSync(path.join(prefix, 'bin', program));
   if (!isBuilt()) {
     console.error(`Building ${crate} ${version}. This takes a few minutes, once.`);
+    // Unoptimised it compiles in a third of the time, and it only ever runs for seconds.
+    const quick = ['--debug', '--config', 'profile.dev.debug=false'];
+    const install = ['install', '--quiet', ...quick, crate, '--version', version, '--root', prefix];
     // The newest dependencies may need a newer Rust, and a mirror may lack the locked ones.
-    const install = ['install', '--quiet', crate, '--version', version, '--root', prefix];
     output('cargo', ...install, '--locked');
     if (!isBuilt()) run('cargo', ...install);
   }

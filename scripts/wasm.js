@@ -32,19 +32,19 @@ function pack(compiled, folder) {
   writeFileSync(built('packed.js'), `export const packedWasm = '${packed(readFileSync(built('core_bg.wasm')))}';\n`);
 }
 
-export async function buildWasm() {
-  const target = targetDirectory();
+/** The core as the page and the package have it, and the GIF encoder. */
+export async function buildPageWasm() {
+  await Promise.all([runMeanwhile('cargo', ...BUILD, '-p', 'walscope-core', '-p', 'walscope-gif'), buildTool()]);
+  const compiled = path.join(targetDirectory(), TARGET, 'wasm');
+  pack(path.join(compiled, 'walscope_core.wasm'), 'build');
+  pack(path.join(compiled, 'walscope_gif.wasm'), 'build/gif');
+}
+
+export async function buildEmbedWasm() {
   // In one directory, the two builds of the core would keep replacing each other.
-  const embed = path.join(target, 'embed');
-  // Each ends in a minute of work for one core.
-  await Promise.all([
-    runMeanwhile('cargo', ...BUILD, '-p', 'walscope-core', '-p', 'walscope-gif'),
-    runMeanwhile('cargo', ...BUILD, '-p', 'walscope-core', '--no-default-features', '--target-dir', embed),
-    buildTool(),
-  ]);
-  pack(path.join(embed, TARGET, 'wasm', 'walscope_core.wasm'), 'build/embed');
-  pack(path.join(target, TARGET, 'wasm', 'walscope_core.wasm'), 'build');
-  pack(path.join(target, TARGET, 'wasm', 'walscope_gif.wasm'), 'build/gif');
+  const target = path.join(targetDirectory(), 'embed');
+  await runMeanwhile('cargo', ...BUILD, '-p', 'walscope-core', '--no-default-features', '--target-dir', target);
+  pack(path.join(target, TARGET, 'wasm', 'walscope_core.wasm'), 'build/embed');
 }
 
 /** The command line, for `npx walscope`. It is read from a disk, so it is compiled for speed. */

@@ -1,11 +1,14 @@
-/** The full page's whole script, as the function that the build wraps it in. */
+/** The full page's first script, as the function that the build wraps it in. */
 declare function walscopePage(): void;
 
 /** The languages in messages/ with their own names, which the build fills in. */
 declare const TRANSLATED: Record<string, string>;
 
-/** Packed texts, which cost the first frame nothing. They stand before the page's script, and an export has no book. */
-declare var walscopePacks: { book?: string; manual: string; translations: string };
+/** The page's second script. An export has no book. */
+declare var walscopeExtras: {
+  packs: { book?: string; manual: string; translations: string; gif: string };
+  editor: () => typeof import('./app/panels/editor.js');
+};
 
 /** The translations that have been loaded, by language. */
 declare var walscopeTranslations: Record<string, import('./messages/wording.js').Translation>;

@@ -112,6 +112,7 @@ export class AddressBar {
     const pause = this.#page.player?.playing ? PAUSE.playing : PAUSE.resting;
     const wait = this.#writtenAt + pause - performance.now();
     if (wait <= 0 || this.#state().some((part, at) => part !== this.#written[at])) return this.#write();
+    if (pause === PAUSE.playing && this.#timer) return;
     // A pause must not wait out the longer interval of playing.
     clearTimeout(this.#timer);
     this.#timer = window.setTimeout(() => this.#write(), Math.min(wait, pause));

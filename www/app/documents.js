@@ -112,7 +112,7 @@ const FINDERS = {
 
 /** @type {(t: Wording, source: Source) => Doc} */
 function findReading(t, { kind, name }) {
-  if (isInBook({ kind }) && !walscopePacks.book) throw new Error(t('book.left_out'));
+  if (isInBook({ kind }) && IS_EXPORTED) throw new Error(t('book.left_out'));
   if (kind !== 'chapter') return { source: { kind }, text: '', isReading: true };
   if (!CHAPTERS.some((chapter) => chapter.name === name)) throw new Error(t('book.no_chapter', { name }));
   return { source: { kind, name }, text: '', isReading: true };

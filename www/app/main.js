@@ -1,7 +1,7 @@
 // The entry of the full page.
 
+import { unpackJson } from '../content/extras.js';
 import { sharedStyles, WalScope } from '../element/element.js';
-import { unpackJson } from '../engine/unpack.js';
 import { keepTranslationsIn } from '../messages/languages.js';
 import { PAGE_MESSAGES } from '../messages/page.js';
 import { addMessages } from '../messages/wording.js';
@@ -19,7 +19,7 @@ import { Shell } from './shell.js';
 
 addMessages(PAGE_MESSAGES);
 keepTranslationsIn(async () => {
-  const all = /** @type {typeof walscopeTranslations} */ (await unpackJson(walscopePacks.translations));
+  const all = /** @type {typeof walscopeTranslations} */ (await unpackJson('translations'));
   for (const [language, captions] of Object.entries(walscopeExercises.captions))
     Object.assign(all[language].captions, captions);
   return all;

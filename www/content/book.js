@@ -1,7 +1,7 @@
 // The book. The build makes it from book/, and packs it, so that it costs nothing until it is read.
 
 import { chapters } from '#build/book.js';
-import { unpackJson } from '../engine/unpack.js';
+import { unpackJson } from './extras.js';
 
 /**
  * @typedef {object} Chapter
@@ -34,9 +34,8 @@ let opening;
 
 /** Unpacks the text. The functions below have it only after this. */
 export function openBook() {
-  const packed = walscopePacks.book;
   opening ??= (async () => {
-    if (packed) book = /** @type {Book} */ (await unpackJson(packed));
+    book = /** @type {Book | undefined} */ (await unpackJson('book')) ?? book;
   })();
   return opening;
 }

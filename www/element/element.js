@@ -1,6 +1,7 @@
 // <wal-scope>. Its attributes, methods and events are public: see docs/embedding.md.
 
 import { findLesson, PLAYGROUND } from '../content/lessons.js';
+import { parsed } from '../engine/parsed.js';
 import { explain } from '../messages/wording.js';
 import stageStyles from '../stage/stage.css';
 import { USUAL_PARTS } from '../stage/stage.js';
@@ -32,11 +33,6 @@ export function sharedStyles() {
 
 /** The pause before a `loop` starts again, in milliseconds. */
 const BEFORE_LOOP = 2000;
-
-export const parsed = () =>
-  document.readyState === 'loading'
-    ? new Promise((resolve) => document.addEventListener('DOMContentLoaded', resolve, { once: true }))
-    : undefined;
 
 export class WalScope extends HTMLElement {
   static observedAttributes = ['lesson', 'src', 'scenario', 'step', 'controls', 'show', 'lang'];

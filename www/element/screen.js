@@ -125,7 +125,7 @@ export class Screen {
   #resize({ width, height }) {
     // A deck enlarges its slides with a transform. It also shrinks them, but only for an overview.
     const seen = Math.round(Math.max(width, this.#picture.getBoundingClientRect().width));
-    if (width === 0 || height === 0 || (Math.abs(width / height - this.aspect) < 1e-6 && seen === this.#width)) return;
+    if (width === 0 || height === 0 || (Math.abs(width / height - this.aspect) < 1e-4 && seen === this.#width)) return;
     this.aspect = width / height;
     this.#width = seen;
     this.#controller.redraw();

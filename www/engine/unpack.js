@@ -26,6 +26,3 @@ export async function unpack(base64) {
   }
   return bytes;
 }
-
-/** @type {(base64: string) => Promise<unknown>} */
-export const unpackJson = async (base64) => JSON.parse(new TextDecoder().decode(await unpack(base64)));

@@ -36,9 +36,15 @@ function writing(tag) {
 }
 
 /** The first of the wanted languages that walscope has. @param {readonly string[]} wanted */
-export const chooseLanguage = (wanted) =>
-  wanted.flatMap((tag) => ['en', ...Object.keys(TRANSLATED)].filter((known) => writing(known) === writing(tag)))[0] ??
-  'en';
+export function chooseLanguage(wanted) {
+  for (const tag of wanted) {
+    // The first use of `Intl` takes half a frame, and English needs none.
+    if (/^en(-|$)/i.test(tag)) break;
+    const language = Object.keys(TRANSLATED).find((known) => writing(known) === writing(tag));
+    if (language) return language;
+  }
+  return 'en';
+}
 
 /** The nearest `lang`, also outside a shadow root. @type {(element: Element | undefined) => string | undefined} */
 const langOf = (element) =>

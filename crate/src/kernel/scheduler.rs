@@ -107,6 +107,7 @@ impl<E> Sim<E> {
         Some(next.event)
     }
 
+    #[inline(always)]
     pub fn emit(&mut self, fact: Fact) -> FactId {
         let now = self.now;
         self.kernel.trace.emit(now, fact)

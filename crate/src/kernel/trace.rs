@@ -77,10 +77,12 @@ impl Fact {
         Self { commit: commit.into(), ..self }
     }
 
+    #[inline(always)]
     pub fn position(self, position: impl Into<u64>) -> Self {
         Self { position: position.into(), ..self }
     }
 
+    #[inline(always)]
     pub fn word(self, word: &'static str) -> Self {
         Self { word, ..self }
     }

@@ -139,6 +139,7 @@ impl Cluster {
     pub(super) fn has_something_to_lose(&self, id: NodeId) -> bool {
         let node = self.node(id);
         node.is_running()
+            || self.clients.orphans.iter().any(|orphan| orphan.node == id)
             || node.files.written > node.files.flushed
             || node.files.unsynced_from.is_some()
     }

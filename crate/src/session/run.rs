@@ -162,6 +162,7 @@ impl Run {
     }
 
     /// The next move on the way to `deadline`, or nothing once all that is due by then has run.
+    #[inline(always)]
     fn towards(&self, deadline: Time) -> Option<Move> {
         match self.model.next_due() {
             Some(due) if due <= deadline && self.events() >= self.event_limit => {

@@ -1,7 +1,7 @@
 // The whole run as an animated GIF, for slide programs that take no HTML.
 
 import { createGlue } from '#build/gif/glue.js';
-import { packedWasm } from '#build/gif/packed.js';
+import { extras } from '../../content/extras.js';
 import { compile } from '../../engine/instance.js';
 import { rasterise, SIZE } from './still.js';
 
@@ -22,7 +22,7 @@ export async function animate(camera, progress) {
   const { length, steps } = player.outline;
   if (length > LONGEST) throw new Error(camera.t('export.too_long', { minutes: LONGEST / 60_000 }));
   const encoder = createGlue();
-  await encoder.default({ module_or_path: await compile(packedWasm) });
+  await encoder.default({ module_or_path: await compile((await extras()).packs.gif) });
   const [width, height] = [SIZE.width * SCALE, SIZE.height * SCALE];
   const gif = new encoder.Animation(width, height);
   /** @type {(svg: string, delay: number) => Promise<void>} */

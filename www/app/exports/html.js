@@ -1,5 +1,8 @@
 // Scenarios baked into a copy of the page, and the snippet that embeds one.
 
+import { extras } from '../../content/extras.js';
+import { inElements, pageScripts, scriptSafe } from '../page-scripts.js';
+
 /** @import { Source } from '../address.js' */
 /** @import { Part } from '../saved/course.js' */
 
@@ -11,21 +14,16 @@ export const escapeHtml = (text) => text.replace(/[&<>"]/g, (character) => `&#${
 /** What this page was baked with. @returns {{ parts: Part[], assignment?: string, comparison?: Source }} */
 export const baked = () => JSON.parse(document.getElementById(COURSE)?.textContent ?? '{"parts":[]}');
 
-/** JSON that no script element can end inside. @param {unknown} value */
-const scriptSafe = (value) => JSON.stringify(value).replaceAll('<', '\\u003c');
-
-/** One file that needs nothing else. It leaves out the book and the exercises. @type {(title: string, content: object, captions?: typeof walscopeExercises.captions) => Blob} */
-function pageWith(title, content, captions = {}) {
-  const [packs, exercises] = [
-    { ...walscopePacks, book: undefined },
-    { files: [], captions },
-  ].map(scriptSafe);
+/** One file that needs nothing else. It leaves out the book and the exercises. @type {(title: string, content: object, captions?: typeof walscopeExercises.captions) => Promise<Blob>} */
+async function pageWith(title, content, captions = {}) {
+  const { editor, packs } = await extras();
+  const scripts = pageScripts(walscopePage, { files: [], captions }, editor, { ...packs, book: undefined });
   const lines = [
     `<!doctype html><html lang="${escapeHtml(document.documentElement.lang)}"><head><meta charset="utf-8">`,
     '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">',
     `<title>${escapeHtml(title)}</title>`,
     `<script type="application/json" id="${COURSE}">${scriptSafe({ version: 1, ...content })}</script></head>`,
-    `<body><script>globalThis.walscopePacks=${packs};globalThis.walscopeExercises=${exercises};(${walscopePage})()</script></body></html>`,
+    `<body>${inElements(scripts)}</body></html>`,
   ];
   return new Blob([lines.join('\n')], { type: 'text/html' });
 }
@@ -33,10 +31,10 @@ function pageWith(title, content, captions = {}) {
 /** @param {Part[]} parts */
 export const bake = (parts) => pageWith(parts[0].title, { parts: parts.map(({ title, text }) => ({ title, text })) });
 
-/** @type {(title: string, comparison: Source) => Blob} */
+/** @type {(title: string, comparison: Source) => Promise<Blob>} */
 export const bakeComparison = (title, comparison) => pageWith(title, { parts: [], comparison });
 
-/** The shipped exercises hold their answers, so it has only the translations of what the handout says. @type {(title: string, handout: string) => Blob} */
+/** The shipped exercises hold their answers, so it has only the translations of what the handout says. @type {(title: string, handout: string) => Promise<Blob>} */
 export function bakeAssignment(title, handout) {
   const isSaid = (/** @type {string[]} */ [english]) =>
     handout.includes(english) || handout.includes(english.replaceAll("'", "''"));

@@ -116,7 +116,7 @@ export class Builder {
     if (refusal) return html`<p class="bad" role="alert">${refusal.message}</p>`;
     const place = { source: { kind: /** @type {const} */ ('assignment'), texts: [handout] } };
     const isSound = reviews.every(({ variants }) => variants);
-    const exportPage = () => download(`${fileName(title)}.html`, bakeAssignment(title, handout));
+    const exportPage = async () => download(`${fileName(title)}.html`, await bakeAssignment(title, handout));
     return html`<p class="bar"><a class="round" href=${fragmentFor(place)}>${t('homework.try')}</a>
         <button type="button" class="round main" ?disabled=${!isSound} @click=${exportPage}>${t('homework.export')}</button></p>
       ${

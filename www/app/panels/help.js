@@ -2,7 +2,7 @@
 
 import { html, render } from 'lit-html';
 import { unsafeHTML } from 'lit-html/directives/unsafe-html.js';
-import { unpackJson } from '../../engine/unpack.js';
+import { unpackJson } from '../../content/extras.js';
 
 /** @import { Page } from '../page.js' */
 
@@ -26,7 +26,7 @@ export class HelpPanel {
   }
 
   async update() {
-    this.#manual ??= /** @type {Record<string, string>} */ (await unpackJson(walscopePacks.manual));
+    this.#manual ??= /** @type {Record<string, string>} */ (await unpackJson('manual'));
     const manual = this.#manual;
     const { t, options } = this.page;
     const file = options.help && Object.hasOwn(manual, options.help) ? options.help : 'teaching.md';

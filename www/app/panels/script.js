@@ -2,6 +2,7 @@
 
 import { html, nothing, render } from 'lit-html';
 import { live } from 'lit-html/directives/live.js';
+import { extras } from '../../content/extras.js';
 import { explain } from '../../messages/wording.js';
 import { insert, keepTake, takeOnlyAdds } from '../authoring.js';
 import { saveScenario } from '../files.js';
@@ -122,8 +123,8 @@ export class ScriptPanel {
   /** CodeMirror is set up only when it is first needed, which spares the first frame. */
   async #makeEditor() {
     const { page } = this;
-    const { Editor } = await import('./editor.js');
-    this.#editor ??= new Editor({
+    const { editor } = await extras();
+    this.#editor ??= new (editor().Editor)({
       name: page.t('script.name'),
       vocabularies: () => page.engine.vocabularies(),
       onEdit: (text) => page.edit(text),

@@ -98,7 +98,7 @@ export class SharePanel {
     ];
   }
 
-  /** @param {() => Blob} asPage */
+  /** @param {() => Promise<Blob>} asPage */
   #exports(asPage) {
     const { t } = this.page;
     return html`<h2>${t('export.title')}</h2>

@@ -1,9 +1,9 @@
 // <wal-scope-compare>. Its attributes and methods are public: see docs/embedding.md.
 
+import { parsed } from '../../engine/parsed.js';
 import { wordingFor } from '../../messages/languages.js';
 import { createWording } from '../../messages/wording.js';
 import { joinDeck } from '../deck.js';
-import { parsed } from '../element.js';
 import { Comparison } from './comparison.js';
 
 class WalScopeCompare extends HTMLElement {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use walscope_core::scenario::Value;
 
-use super::clock::{self, PATIENCE};
+use super::clock;
 use super::connection::{Answer, Connection, Ending, Reply, from_hex};
 use super::node::{Node, State};
 use super::trouble::{Result, Trouble};
@@ -116,8 +116,8 @@ impl Client {
     pub fn status(&self, server: &mut Node) -> Result<&'static str> {
         let Some(reply) = &self.last else { return Ok("idle") };
         if server.state() == State::Down {
-            // The news is on its way.
-            clock::poll(PATIENCE, || Ok(!self.is_busy()))?;
+            // The news is on its way, unless the backend hangs on the disk.
+            clock::poll(server.patience(), || Ok(!self.is_busy()))?;
         }
         let waiting = if self.is_busy() { self.wait_event(server)? } else { None };
         Ok(match reply.get().map(|answer| answer.ending) {

@@ -6,6 +6,7 @@ use derive_where::derive_where;
 
 use rpds::RedBlackTreeMap;
 
+use super::backend::Orphan;
 use crate::kernel::{Chunked, ClientId, CommitNumber, NodeId, Time};
 use crate::model::{Answer, Testimony};
 use crate::postgres::op::HoldPoint;
@@ -84,6 +85,8 @@ impl LastStatement {
 pub struct Clients {
     pub list: Chunked<Client>,
     by_name: RedBlackTreeMap<Bytes, u32>,
+    /// Their statements that have outlived a server.
+    pub orphans: Vec<Orphan>,
     #[derive_where(skip)]
     pub testimony: Vec<Testimony>,
     /// For the stage: whether there has been a long read or a vacuum.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::backend::Until;
+use super::backend::{Until, detach_orphan};
 use super::checkpointer::{REQUESTED, update_sync_standbys_defined};
 use super::context::Outcome;
 use super::postmaster::Postmaster;
@@ -63,7 +63,10 @@ impl Postmaster<'_> {
         let queries = &mut self.processes.backends.queries;
         match interrupt {
             Some(interrupt) => queries.interrupt(&mut self.cx, client, interrupt),
-            None => queries.detach(&mut self.cx, client),
+            None => {
+                queries.detach(&mut self.cx, client);
+                detach_orphan(&mut self.cx, client);
+            }
         }
     }
 

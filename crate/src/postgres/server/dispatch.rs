@@ -1,6 +1,7 @@
 //! Hands each event to the process that it is for, and passes on what that process has to tell the
 //! ones above it.
 
+use super::backend::end_orphans;
 use super::context::Outcome;
 use super::postmaster::Postmaster;
 use super::processes::Processes;
@@ -104,6 +105,7 @@ impl Postmaster<'_> {
     /// The host's disk works again.
     pub fn on_unstall(&mut self) {
         self.cx.node.has_orphan = false;
+        end_orphans(&mut self.cx, true);
         if self.cx.node.starting {
             return self.start();
         }

@@ -25,9 +25,9 @@ pub struct ServerLog {
 
 impl ServerLog {
     pub fn write(&mut self, time: Time, severity: &'static str, text: &str) {
-        let mut recent = (0..self.lines.len()).rev().take(RECENT);
-        let is_same = |line: &LogLine| line.severity == severity && &*line.text == text;
-        match recent.find(|at| is_same(&self.lines[*at])) {
+        let mut recent = self.lines.len().saturating_sub(RECENT)..self.lines.len();
+        let is_same = |line: &LogLine| &*line.text == text && line.severity == severity;
+        match recent.rfind(|at| is_same(&self.lines[*at])) {
             Some(at) => {
                 let line = &mut self.lines[at];
                 line.time = time;

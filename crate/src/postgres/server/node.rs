@@ -240,6 +240,7 @@ impl Node {
         self.files = files;
         self.control = control;
         self.slots = Slots::default();
+        self.has_orphan = false;
     }
 
     /// Power has failed. What was written with `fsync` off reached the disk in part and in any order,

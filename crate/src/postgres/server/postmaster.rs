@@ -1,5 +1,6 @@
 //! The postmaster: it starts, reloads and stops the server, and takes it down when a process fails.
 
+use super::backend::end_orphans;
 use super::checkpointer::update_sync_standbys_defined;
 use super::context::{Context, Outcome};
 use super::node::{Control, Death, Kind, SharedMemory};
@@ -258,7 +259,7 @@ impl Postmaster<'_> {
 
     /// Once the sessions have ended comes the last checkpoint, and once the walsenders have sent
     /// it the server is down.
-    #[inline]
+    #[inline(always)]
     pub(super) fn advance_shutdown(&mut self) -> Outcome {
         if self.cx.node.role == Role::Stopping { self.shut_down() } else { Ok(()) }
     }
@@ -290,12 +291,12 @@ impl Postmaster<'_> {
         let node = &*self.cx.node;
         let checkpointed =
             node.shared.in_recovery || node.control.checkpoint.end == node.files.inserted;
-        if node.shared.last_checkpoint_begun
-            && checkpointed
-            && self.processes.archiver.finish(&mut self.cx)
-            && self.processes.senders.list.is_empty()
-        {
-            self.cx.node.control.clean = true;
+        if !(node.shared.last_checkpoint_begun && checkpointed) {
+            return Ok(());
+        }
+        // `pg_control` says so from now on, so a crash while the walsenders finish needs no recovery.
+        self.cx.node.control.clean = true;
+        if self.processes.archiver.finish(&mut self.cx) && self.processes.senders.list.is_empty() {
             self.cx.log("database system is shut down");
             self.die(Death::Stopped);
         }
@@ -339,13 +340,20 @@ impl Postmaster<'_> {
     /// The host's power has failed. Its connections are the world's to deal with.
     pub fn lose_power(&mut self) {
         self.die(Death::Powerloss);
+        end_orphans(&mut self.cx, false);
     }
 
     /// All processes end. WAL buffers are lost; without power, so is the OS cache.
     fn die(&mut self, death: Death) {
         self.cx.emit(facts::DOWN.at(self.cx.id).word(death.word()).shown());
         self.cx.node.outage_fact = self.cx.sim.trace.cause();
-        let Processes { backends, stream, writer, .. } = self.clear_memory();
+        // A process that hangs in a sync cannot notice that its postmaster is gone.
+        let hangs = self.cx.is_stalled() && self.processes.writer.is_syncing();
+        self.cx.node.has_orphan = death == Death::Killed && hangs;
+        if self.cx.node.has_orphan {
+            self.processes.backends.leave_orphans(&mut self.cx);
+        }
+        let Processes { backends, stream, .. } = self.clear_memory();
         let cx = &mut self.cx;
         backends.die(cx, death);
         if let Kind::Subscriber { feed, durable } = &mut cx.node.kind {
@@ -370,8 +378,6 @@ impl Postmaster<'_> {
         cx.node.life += 1;
         cx.node.starting = false;
         cx.node.notice = None;
-        // A process that hangs in a sync cannot notice that its postmaster is gone.
-        cx.node.has_orphan = death == Death::Killed && cx.is_stalled() && writer.is_syncing();
         if let Some(orphan) = stream.receiver.filter(|_| cx.node.has_orphan) {
             cx.abandon(orphan.connection, Side::Caller);
         }

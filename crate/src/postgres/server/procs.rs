@@ -165,7 +165,7 @@ impl Procs {
 
     /// Notes a branch that a commit's wait has taken, for the views of the server's inside. Notes
     /// are made only while a stretch is run again with recording on, and are no part of the digest.
-    #[inline]
+    #[inline(always)]
     pub fn note(&self, cx: &mut Context, id: BackendId, point: &'static str, way: &'static str) {
         if cx.sim.trace.recording {
             let branch = self.wait_branch(&self[id], cx.now(), point, way);

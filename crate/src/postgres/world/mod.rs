@@ -14,13 +14,15 @@ pub use hosts::{ARCHIVE, Disk, FIRST_SITE, HostId, Hosts, Zone};
 
 use connection::End;
 
-use crate::kernel::{END_OF_TIME, Fact, SECOND, Sim, Time, transfer_time};
+use crate::kernel::{END_OF_TIME, Fact, MS, SECOND, Sim, Time, transfer_time};
 use crate::scenario::units::MB;
 
 /// How much a connection takes beyond what is on the wire, before its sender has to wait.
 const ROOM: u64 = 4 * MB;
 /// When Linux's TCP keepalive gives up on a silent peer: two hours, then nine probes 75 s apart.
 const TCP_GIVES_UP: Time = 7875 * SECOND;
+/// From this latency on, the round trips of making a connection take long enough to be seen.
+const SLOW_LINK: Time = 50 * MS;
 /// Screen time for a hop over a link, in milliseconds.
 const NAMED_HOP_MS: u32 = 1000;
 const HANDSHAKE_HOP_MS: u32 = 220;
@@ -264,7 +266,7 @@ impl<A: Address, M: Cargo> World<A, M> {
     ) {
         let connection = &mut self.connections[at];
         let link = self.hosts.link(connection.host(to), connection.host(to.other()));
-        let Connection { id, futile, .. } = *connection;
+        let Connection { id, futile, accepted, .. } = *connection;
         let end = &mut connection[to];
         let now = sim.now();
         let not_before = place.checked_sub(1).map_or(now, |ahead| end.packets[ahead].due);
@@ -276,7 +278,9 @@ impl<A: Address, M: Cargo> World<A, M> {
             let on_the_wire = transfer_time(packet.bytes(), link.bandwidth);
             end.busy_until = (end.busy_until.max(now) + on_the_wire).min(2 * END_OF_TIME);
             let jitter = if link.jitter > 0 { sim.random.between(0, link.jitter) } else { 0 };
-            packet.due = not_before.max(end.busy_until + link.latency + jitter);
+            // A password is checked in two round trips.
+            let hops = if !accepted && link.latency >= SLOW_LINK { 5 } else { 1 };
+            packet.due = not_before.max(end.busy_until + hops * link.latency + jitter);
         }
         match packet.weight {
             Weight::Named => sim.watch(packet.due, NAMED_HOP_MS),
@@ -380,10 +384,11 @@ impl<A: Address, M: Cargo> World<A, M> {
         self.get(id).is_some_and(|c| !self.is_blocked(c) && c.ends.iter().all(|end| !end.closed))
     }
 
-    /// One way.
-    pub fn latency(&self, id: ConnectionId) -> Time {
-        self.get(id)
-            .map_or(0, |c| self.hosts.link(c.host(Side::Caller), c.host(Side::Listener)).latency)
+    pub fn is_slow(&self, id: ConnectionId) -> bool {
+        self.get(id).is_some_and(|connection| {
+            let [a, b] = Side::BOTH.map(|side| connection.host(side));
+            self.hosts.link(a, b).latency >= SLOW_LINK
+        })
     }
 
     /// Whether a cut, or the peer's loss of power, leaves `side` without any answer.

@@ -66,20 +66,24 @@ impl Backends {
         if self.park(cx, id, HoldPoint::Flushed) {
             return;
         }
-        let backend = &self.procs[id];
-        let way = if backend.mode().is_none() || cx.node.shared.fixed.max_wal_senders == 0 {
-            "unrequested"
-        } else if self.procs.syncrep.is_known_undefined() {
-            "undefined"
-        } else {
-            "passed"
-        };
-        self.procs.note(cx, id, "fast_path", way);
-        if way != "passed" {
+        let way = self.fast_path(cx, id);
+        self.procs.note(cx, id, "fast_path", way.unwrap_or("passed"));
+        if way.is_some() {
             return self.leave_wait(cx, id, Exit::FastPath);
         }
+        let backend = &self.procs[id];
         self.procs.note(cx, id, "cap", if backend.action().commits() { "commit" } else { "other" });
         self.wait_under_lock(cx, id);
+    }
+
+    /// Why a backend need not even take the lock, if that is so.
+    #[inline(always)]
+    pub(super) fn fast_path(&self, cx: &Context, id: BackendId) -> Option<&'static str> {
+        if self.procs[id].mode().is_none() || cx.node.shared.fixed.max_wal_senders == 0 {
+            Some("unrequested")
+        } else {
+            self.procs.syncrep.is_known_undefined().then_some("undefined")
+        }
     }
 
     /// The second half.
@@ -263,7 +267,7 @@ impl Backends {
 }
 
 /// Records what a statement's client has heard, if it still listens.
-fn tell(cx: &mut Context, statement: &Statement, answer: Answer, message: &str) {
+pub(super) fn tell(cx: &mut Context, statement: &Statement, answer: Answer, message: &str) {
     if let Some(commit) = statement.commit {
         let heard = if statement.attached { answer } else { Answer::Nothing };
         cx.clients.testimony.push(Testimony::Told(commit, heard));

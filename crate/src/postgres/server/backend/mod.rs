@@ -3,6 +3,7 @@
 mod commit;
 mod horizon;
 mod locks;
+mod orphans;
 mod queries;
 mod reader;
 mod session;
@@ -10,4 +11,5 @@ mod statement;
 mod vacuum;
 
 pub use commit::Backends;
+pub use orphans::{Orphan, detach_orphan, end_orphans};
 pub use queries::{Queries, Query, Until};

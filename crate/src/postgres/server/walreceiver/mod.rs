@@ -7,7 +7,7 @@ mod store;
 
 use state::positions;
 pub use state::{ReceiverState, WalReceiver};
-use store::{Failure, fetch_histories, log_end_of_wal, write_wal};
+use store::{Failure, fetch_histories, log_end_of_wal, newest_file, write_wal};
 
 use super::checkpointer::Checkpointer;
 use super::context::Context;
@@ -34,6 +34,8 @@ pub struct Stream {
     pub receiver: Option<WalReceiver>,
     /// How many tries have failed since the last statement, or since WAL last came.
     pub failures: u32,
+    /// Whether it has stored WAL of a rival history. Recovery then ends each later try at once.
+    holds_rival_wal: bool,
     pub timer: Timer,
     pub feedback_timer: Timer,
 }
@@ -91,7 +93,7 @@ impl Stream {
     }
 
     pub fn reply_if_due(&mut self, cx: &mut Context, writer: &WalWriter) {
-        if let Some(receiver) = self.awake(writer) {
+        if let Some(receiver) = self.awake(writer).filter(|receiver| !receiver.makes_file) {
             receiver.reply_if_due(cx);
         }
     }
@@ -132,6 +134,7 @@ impl Stream {
         }
         while let Some(receiver) = &mut self.receiver
             && receiver.state != ReceiverState::Sleeping
+            && !receiver.makes_file
             && let Some(packet) = cx.read(receiver.connection, Side::Caller)
         {
             receiver.last_heard = cx.now();
@@ -150,6 +153,8 @@ impl Stream {
         self.arm_timer(cx, writer);
         if cx.node.files.written > cx.node.files.flushed {
             writer.begin_sync(cx);
+        } else if self.receiver.as_ref().is_some_and(|r| r.state == ReceiverState::Stopping) {
+            self.stop(cx, writer);
         }
         !writer.is_syncing()
     }
@@ -209,7 +214,17 @@ impl Stream {
                 self.feed_back_now(cx);
             }
             Message::Wal { branch, to, last, .. } => {
-                let news = write_wal(cx, branch, to)?;
+                let held = newest_file(cx);
+                let news = write_wal(cx, branch, to).inspect_err(|failure| {
+                    if failure.is_rival
+                        && !std::mem::replace(&mut self.holds_rival_wal, true)
+                        && cx.setting(Number::StatusInterval) > 0
+                    {
+                        receiver.confirm_rival(cx, branch, to);
+                    }
+                })?;
+                receiver.makes_file |= held.is_some() && newest_file(cx) != held;
+                self.holds_rival_wal &= !news;
                 if news || last {
                     self.failures = 0;
                     cx.node.notice.take_if(|_| !cx.node.shared.replay_paused);
@@ -251,8 +266,8 @@ impl Stream {
                 let files = &cx.node.files;
                 let is_stuck = cx.wal.end_of_padding(files.branch, files.written).is_none();
                 return Err(Failure {
-                    line: receiver.failure_line(&error),
                     notice: is_stuck.then(|| words.into()),
+                    ..Failure::quiet(receiver.failure_line(&error))
                 });
             }
             Message::Refused => {
@@ -284,12 +299,13 @@ impl Stream {
     }
 
     /// Its sync has returned. The reply is part of the flush, so it goes out before a signal to
-    /// exit is looked at.
+    /// exit is looked at. One that was making a file first reads all that has come meanwhile.
     pub fn flushed(&mut self, cx: &mut Context, writer: &WalWriter) {
         cx.emit(facts::STORED.at(cx.id).position(cx.node.files.flushed));
         let cause = cx.sim.trace.cause();
-        if let Some(receiver) =
-            self.receiver.as_mut().filter(|r| r.state == ReceiverState::Stopping)
+        if let Some(receiver) = &mut self.receiver
+            && !std::mem::take(&mut receiver.makes_file)
+            && receiver.state == ReceiverState::Stopping
         {
             receiver.reply_if_due(cx);
             self.stop(cx, writer);

@@ -4,18 +4,15 @@ use std::rc::Rc;
 
 use derive_where::derive_where;
 
-use crate::kernel::{MS, NodeId, Time};
+use crate::kernel::{NodeId, Time};
 use crate::postgres::event::World;
 use crate::postgres::facts;
 use crate::postgres::message::{Message, Reply};
 use crate::postgres::server::context::Context;
 use crate::postgres::settings::Number;
 use crate::postgres::syncrep::Mode;
-use crate::postgres::wal::{Lsn, Timeline};
+use crate::postgres::wal::{BranchId, Lsn, Timeline};
 use crate::postgres::world::{ConnectionId, Side, Weight};
-
-/// From this latency on, a try lasts long enough to be seen in a view.
-const SLOW_LINK: Time = 50 * MS;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub enum ReceiverState {
@@ -56,6 +53,8 @@ pub struct WalReceiver {
     /// Whether the upstream may hold an xmin of this standby's.
     pub(super) has_told_xmin: bool,
     pub(super) pinged: bool,
+    /// Whether it hangs in making a new segment file, with the first WAL for it not yet written.
+    pub(super) makes_file: bool,
     /// Whether a reload has come that it has yet to act on.
     pub(super) reloaded: bool,
     /// What its timeout and its status interval count from.
@@ -75,7 +74,7 @@ impl WalReceiver {
             ReceiverState::Stopping => "stopping",
             _ if self.ahead_since.is_some() => "streaming",
             _ if self.connected && world.is_silent(self.connection, Side::Caller) => "streaming",
-            _ if self.connected && world.latency(self.connection) >= SLOW_LINK => "streaming",
+            _ if self.connected && world.is_slow(self.connection) => "streaming",
             _ => "starting",
         }
     }
@@ -115,6 +114,15 @@ impl WalReceiver {
         cx.emit(fact.commit(commit));
         let reply = Message::Reply(Reply { positions, wants_reply, branch, before });
         self.send(cx, reply, if commit.is_some() { Weight::Named } else { weight });
+    }
+
+    /// It has stored WAL up to `to` that does not chain onto its own, and cannot know that.
+    pub(super) fn confirm_rival(&self, cx: &mut Context, branch: BranchId, to: Lsn) {
+        let [_, flushed, applied] = positions(cx);
+        let positions = [to, if cx.is_stalled() { flushed } else { to }, applied];
+        cx.emit(facts::REPLY.at(cx.id).peer(self.upstream).position(positions[Mode::Flush]));
+        let reply = Reply { positions, wants_reply: false, branch, before: positions };
+        self.send(cx, Message::Reply(reply), Weight::Ordinary);
     }
 
     pub(super) fn failure_line(&self, cause: &str) -> String {

@@ -11,15 +11,17 @@ pub(super) struct Failure {
     pub(super) line: String,
     /// The part of it that belongs on the stage, if it is more than a lost connection.
     pub(super) notice: Option<String>,
+    /// Whether recovery has ended it, over WAL of another history.
+    pub(super) is_rival: bool,
 }
 
 impl Failure {
     pub(super) fn quiet(line: impl Into<String>) -> Self {
-        Self { line: line.into(), notice: None }
+        Self { line: line.into(), notice: None, is_rival: false }
     }
 
     pub(super) fn told(line: String) -> Self {
-        Self { notice: Some(line.clone()), line }
+        Self { notice: Some(line.clone()), line, is_rival: false }
     }
 }
 
@@ -50,11 +52,19 @@ pub(super) fn fetch_histories(
             let line = format!(
                 "could not receive timeline history file from the primary server: ERROR:  {cause}"
             );
-            return Err(Failure { line, notice: Some(cause) });
+            return Err(Failure { line, notice: Some(cause), is_rival: false });
         };
         cx.node.files.add_history(file.clone());
     }
     Ok(())
+}
+
+/// Making a segment file takes a sync, which matters only on a stalled disk. There, this is the
+/// file that was written last.
+pub(super) fn newest_file(cx: &Context) -> Option<(Timeline, Lsn)> {
+    let files = &cx.node.files;
+    cx.is_stalled()
+        .then(|| (cx.wal.timeline(files.branch, files.written), files.written.segment_end()))
 }
 
 /// Returns whether any of it was new. WAL that the standby already holds is never truncated.
@@ -82,7 +92,7 @@ pub(super) fn write_wal(cx: &mut Context, branch: BranchId, to: Lsn) -> Result<b
         let notice = format!("record with incorrect prev-link at {written}");
         cx.log(&notice);
         let line = "terminating walreceiver process due to administrator command".into();
-        return Err(Failure { line, notice: Some(notice) });
+        return Err(Failure { line, notice: Some(notice), is_rival: true });
     }
     let end = if to > room { cx.wal.record_boundary(branch, room).max(written) } else { to };
     files.inserted = end;

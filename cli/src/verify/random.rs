@@ -31,6 +31,19 @@ impl Story {
         }
     }
 
+    /// What leads to step `at`, without the checks on the way, and that step.
+    fn up_to(mut self, at: usize) -> (Self, Step) {
+        let last = self.steps[at].clone();
+        self.steps.truncate(at);
+        self.steps.retain(|step| !matches!(step, Step::Expect(_)));
+        (self, last)
+    }
+
+    fn indented(mut self, last: Step) -> String {
+        self.steps.push(last);
+        self.source().text.lines().map(|line| format!("    {line}\n")).collect()
+    }
+
     fn source(&self) -> Source {
         let name = format!("seed {}", self.seed);
         let steps: String = self.steps.iter().map(|step| format!("{step}\n")).collect();
@@ -75,29 +88,27 @@ fn compare(sandbox: &Sandbox, story: &Story, args: &Args) -> Result<Comparison, 
 }
 
 pub fn verify(sandbox: &Sandbox, seed: u64, args: &Args) -> Outcome {
-    let mut story = Story::of(&match args.managed {
+    let story = Story::of(&match args.managed {
         true => generated_managed::generate(seed),
         false if args.archives => generated::generate(seed, Theme::Archives),
         false if args.readers => generated::generate(seed, Theme::Readers),
         false => generated::generate(seed, Theme::Streaming),
     });
     let first = compare(sandbox, &story, args)?;
-    if first.difference.is_none() {
+    let Some(first_at) = first.difference else {
         return Ok((first.tally, format!("seed {seed}: {}\n", first.tally.verdict())));
-    }
+    };
     // What real servers do only once is a race of theirs, or the machine's load.
     let Comparison { mut tally, report, difference } = compare(sandbox, &story, args)?;
     let Some(at) = difference else {
         tally.second_tries = 1;
-        return Ok((
-            tally,
-            format!("{}seed {seed}: {}, at the second try\n", first.report, tally.verdict()),
-        ));
+        let (story, last) = story.up_to(first_at);
+        let (verdict, text) = (tally.verdict(), story.indented(last));
+        let line = format!("seed {seed}: {verdict}, at the second try of this scenario:");
+        return Ok((tally, format!("{}{line}\n{text}", first.report)));
     };
 
-    let last = story.steps[at].clone();
-    story.steps.truncate(at);
-    story.steps.retain(|step| !matches!(step, Step::Expect(_)));
+    let (mut story, last) = story.up_to(at);
     let ending_so =
         |steps: &[Step]| Story { seed, steps: steps.iter().chain([&last]).cloned().collect() };
     if args.shrink {
@@ -108,8 +119,7 @@ pub fn verify(sandbox: &Sandbox, seed: u64, args: &Args) -> Outcome {
                     .is_ok_and(|it| it.difference == Some(steps.len()))
         });
     }
-    let text = ending_so(&story.steps).source().text;
-    let indented: String = text.lines().map(|line| format!("    {line}\n")).collect();
+    let indented = story.indented(last);
     tally.failed = 1;
     Ok((tally, format!("{report}seed {seed}: FAILED ({tally}), in this scenario:\n{indented}")))
 }

@@ -45,7 +45,7 @@ pub enum Message {
     Identity {
         timeline: Timeline,
         flushed: Lsn,
-        histories: Vec<Rc<History>>,
+        histories: Rc<Vec<Rc<History>>>,
     },
     Started,
     /// With `last`, the walsender has nothing more and is on its server's own timeline.
@@ -69,7 +69,7 @@ pub enum Message {
     EndOfTimeline {
         at: Lsn,
         next: Timeline,
-        histories: Vec<Rc<History>>,
+        histories: Rc<Vec<Rc<History>>>,
     },
     /// The server is shutting down, and all its WAL is confirmed.
     Finished {

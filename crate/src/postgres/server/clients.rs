@@ -6,13 +6,12 @@ use derive_where::derive_where;
 
 use rpds::RedBlackTreeMap;
 
-use super::backend::Orphan;
 use crate::kernel::{Chunked, ClientId, CommitNumber, NodeId, Time};
 use crate::model::{Answer, Testimony};
 use crate::postgres::op::HoldPoint;
 use crate::postgres::settings::Level;
 use crate::postgres::syncrep::{BackendId, Exit};
-use crate::postgres::wal::Lsn;
+use crate::postgres::wal::{Action, Lsn};
 use crate::scenario::Bytes;
 use crate::view::Workings;
 
@@ -80,12 +79,34 @@ impl LastStatement {
     }
 }
 
+/// A named client's writing statement.
+#[derive(Clone, Hash)]
+pub struct Statement {
+    pub client: ClientId,
+    /// Whether the client still listens. A backend does not notice when it stops.
+    pub attached: bool,
+    pub action: Action,
+    pub key: Bytes,
+    pub value: Bytes,
+    pub deadline: Option<Time>,
+    /// Once its record is inserted.
+    pub commit: Option<CommitNumber>,
+}
+
+/// One whose backend has outlived its postmaster.
+#[derive(Clone, Hash)]
+pub struct Orphan {
+    pub node: NodeId,
+    pub statement: Box<Statement>,
+    /// Whether it would wait for a standby. That wait notices that the postmaster is gone.
+    pub would_wait: bool,
+}
+
 #[derive(Clone, Default)]
 #[derive_where(Hash)]
 pub struct Clients {
     pub list: Chunked<Client>,
     by_name: RedBlackTreeMap<Bytes, u32>,
-    /// Their statements that have outlived a server.
     pub orphans: Vec<Orphan>,
     #[derive_where(skip)]
     pub testimony: Vec<Testimony>,

@@ -3,6 +3,7 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::clients::Statement;
 use super::context::Context;
 use crate::kernel::{ClientId, CommitNumber, Fact, FactKind, NodeId, Time};
 use crate::postgres::event::Wakeup;
@@ -11,7 +12,6 @@ use crate::postgres::op::HoldPoint;
 use crate::postgres::settings::Level;
 use crate::postgres::syncrep::{BackendId, Exit, Mode, SyncRep};
 use crate::postgres::wal::{Action, Lsn};
-use crate::scenario::Bytes;
 use crate::view::WaitBranch;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -31,20 +31,6 @@ pub enum Interrupt {
     Timeout,
     Cancel,
     Terminate,
-}
-
-/// A named client's writing statement.
-#[derive(Clone, Hash)]
-pub struct Statement {
-    pub client: ClientId,
-    /// Whether the client still listens. A backend does not notice when it stops.
-    pub attached: bool,
-    pub action: Action,
-    pub key: Bytes,
-    pub value: Bytes,
-    pub deadline: Option<Time>,
-    /// Once its record is inserted.
-    pub commit: Option<CommitNumber>,
 }
 
 #[derive(Clone, Hash)]

@@ -45,7 +45,7 @@ pub fn base_backup(cluster: &mut Cluster, target: NodeId, source: NodeId) -> (Wa
     let held = if wal.timeline(tip, sent) == wal.timeline(tip, end) { sent } else { end };
     let mut files = WalFiles::new(wal.locate(tip, held), checkpoint.redo(), held);
     let history = node.files.history(wal.timeline(tip, end));
-    files.histories.extend(history.filter(|history| history.timeline != Timeline::FIRST));
+    files.histories = Vec::from_iter(history.filter(|it| it.timeline != Timeline::FIRST)).into();
     let horizon =
         cluster.servers[source].horizon(wal).map(|first| (first, end)).or(node.control.horizon);
     (files, Control { horizon, ..Control::copied(checkpoint, end) })

@@ -95,7 +95,7 @@ pub fn show_received_files(cluster: &mut Cluster, id: NodeId) {
     let files = &cluster.node(*receiver).files;
     let runs = Shelf::runs_of(&cluster.wal, files.branch, files.retained, files.written, true);
     let received =
-        (*receiver, Shelf { runs, partials: Vec::new(), histories: files.histories.clone() });
+        (*receiver, Shelf { runs, partials: Vec::new(), histories: files.histories.to_vec() });
     if let Some(restore) = &mut cluster.servers[id].node.control.restore {
         Rc::make_mut(restore).receiver = Some(received);
     }

@@ -21,8 +21,8 @@ pub struct WalFiles {
     pub unsynced_from: Option<Lsn>,
     /// From here, WAL that it has replayed is hidden by a segment of another history.
     pub overlaid_from: Option<Lsn>,
-    /// By rising timeline.
-    pub histories: Vec<Rc<History>>,
+    /// By rising timeline. Each handshake carries them, so they are shared.
+    pub histories: Rc<Vec<Rc<History>>>,
     /// The files that wait for the archiver: `archive_status/*.ready`.
     pub ready: Shelf,
     /// The segments before this have been marked as ready, or as needing no archiver.
@@ -40,7 +40,7 @@ impl WalFiles {
             flushed: end,
             unsynced_from: None,
             overlaid_from: None,
-            histories: Vec::new(),
+            histories: Rc::default(),
             ready: Shelf::default(),
             finished: end.segment_start(),
         }
@@ -60,14 +60,16 @@ impl WalFiles {
 
     /// The first timeline has no file, and needs none.
     pub fn history(&self, timeline: Timeline) -> Option<Rc<History>> {
-        let file = self.histories.iter().rfind(|history| history.timeline == timeline).cloned();
+        let at = self.histories.binary_search_by_key(&timeline, |held| held.timeline);
+        let file = at.ok().map(|at| self.histories[at].clone());
         file.or_else(|| (timeline == Timeline::FIRST).then(|| History::first().into()))
     }
 
     pub fn add_history(&mut self, history: Rc<History>) {
-        match self.histories.binary_search_by_key(&history.timeline, |held| held.timeline) {
-            Ok(at) => self.histories[at] = history,
-            Err(at) => self.histories.insert(at, history),
+        let histories = Rc::make_mut(&mut self.histories);
+        match histories.binary_search_by_key(&history.timeline, |held| held.timeline) {
+            Ok(at) => histories[at] = history,
+            Err(at) => histories.insert(at, history),
         }
     }
 }

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 
 use rpds::RedBlackTreeMap;
 
-use crate::postgres::server::procs::{Procs, Statement};
+use crate::postgres::server::clients::Statement;
+use crate::postgres::server::procs::Procs;
 use crate::postgres::syncrep::BackendId;
 use crate::scenario::Bytes;
 

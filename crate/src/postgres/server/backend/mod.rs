@@ -11,5 +11,5 @@ mod statement;
 mod vacuum;
 
 pub use commit::Backends;
-pub use orphans::{Orphan, detach_orphan, end_orphans};
+pub use orphans::{detach_orphan, end_orphans};
 pub use queries::{Queries, Query, Until};

@@ -2,19 +2,12 @@
 //! clients wait on, and get an answer when the disk works again.
 
 use super::commit::{Backends, tell};
-use crate::kernel::{ClientId, NodeId};
+use crate::kernel::ClientId;
 use crate::model::Answer;
 use crate::postgres::facts;
+use crate::postgres::server::clients::Orphan;
 use crate::postgres::server::context::Context;
-use crate::postgres::server::procs::{Stage, Statement};
-
-#[derive(Clone, Hash)]
-pub struct Orphan {
-    pub node: NodeId,
-    statement: Box<Statement>,
-    /// Whether it would wait for a standby. That wait notices that the postmaster is gone.
-    would_wait: bool,
-}
+use crate::postgres::server::procs::Stage;
 
 impl Backends {
     /// Takes those that flush out of the dying server.

@@ -12,9 +12,10 @@ use crate::postgres::event::Wakeup;
 use crate::postgres::facts;
 use crate::postgres::server::checkpointer::Checkpointer;
 
+use crate::postgres::server::clients::Statement;
 use crate::postgres::server::context::{Context, Outcome};
 use crate::postgres::server::node::Node;
-use crate::postgres::server::procs::{Backend, Stage, Statement};
+use crate::postgres::server::procs::{Backend, Stage};
 use crate::postgres::server::writer::{self, WalWriter};
 use crate::postgres::settings::{Level, Number};
 use crate::postgres::syncrep::BackendId;

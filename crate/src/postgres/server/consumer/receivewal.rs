@@ -3,6 +3,8 @@
 //! Without `--synchronous` it syncs only finished segments. If it has a slot it still reports that
 //! position, so a primary takes it for a synchronous standby, and commits hang.
 
+use std::rc::Rc;
+
 use super::line::{Consumer, Phase};
 use crate::kernel::{SECOND, Time};
 use crate::postgres::facts;
@@ -10,7 +12,7 @@ use crate::postgres::message::Message;
 use crate::postgres::server::context::Context;
 use crate::postgres::server::node::Kind;
 use crate::postgres::server::writer::WalWriter;
-use crate::postgres::wal::{BranchId, Lsn, Timeline};
+use crate::postgres::wal::{BranchId, History, Lsn, Timeline};
 use crate::postgres::world::Weight;
 
 const STATUS_INTERVAL: Time = 10 * SECOND;
@@ -67,8 +69,7 @@ impl Consumer {
             }
             Message::Identity { histories, .. } => {
                 self.has_connected = true;
-                cx.node.files.histories =
-                    histories.into_iter().filter(|history| history.timeline <= timeline).collect();
+                cx.node.files.histories = up_to(&histories, timeline);
                 self.start_stream(cx, timeline, cx.node.files.written);
             }
             Message::Started => {
@@ -100,8 +101,7 @@ impl Consumer {
                         line.beginnings().take_while(|(later, _)| *later > timeline).last()
                     })
                     .map_or(next, |(next, _)| next);
-                cx.node.files.histories =
-                    histories.into_iter().filter(|history| history.timeline <= next).collect();
+                cx.node.files.histories = up_to(&histories, next);
                 self.start_stream(cx, next, at);
             }
             _ => {}
@@ -161,4 +161,8 @@ impl Consumer {
 fn reports_flush(cx: &Context) -> bool {
     cx.node.settings.primary_slot_name.is_some()
         || matches!(cx.node.kind, Kind::Receiver { synchronous: true, .. })
+}
+
+fn up_to(histories: &[Rc<History>], last: Timeline) -> Rc<Vec<Rc<History>>> {
+    Rc::new(histories.iter().filter(|history| history.timeline <= last).cloned().collect())
 }

@@ -46,7 +46,7 @@ pub(super) fn fetch_histories(
         cx.log(&format!(
             "fetching timeline history file for timeline {timeline} from primary server"
         ));
-        let Some(file) = theirs.iter().find(|history| history.timeline == timeline) else {
+        let Some(file) = theirs.iter().rfind(|history| history.timeline == timeline) else {
             let name = timeline.history_file();
             let cause = format!("could not open file \"pg_wal/{name}\": No such file or directory");
             let line = format!(

@@ -316,8 +316,12 @@ impl WalSenders {
     fn send_wal(&mut self, cx: &mut Context, at: usize) {
         let sender = &mut self.list[at];
         let WalSender { state, timeline, held, .. } = *sender;
-        if state == SenderState::Startup || sender.done_sending {
-            return;
+        match state {
+            SenderState::Stopping if sender.done_sending => {
+                return self.finish_if_confirmed(cx, at);
+            }
+            _ if state == SenderState::Startup || sender.done_sending => return,
+            _ => {}
         }
         if sender.is_logical {
             return self.send_rows(cx, at);
@@ -369,7 +373,9 @@ impl WalSenders {
     /// At a fast shutdown each walsender stays until its standby has all. Mirrors WalSndDone.
     fn finish_if_confirmed(&mut self, cx: &mut Context, at: usize) {
         let sender = &mut self.list[at];
-        if !cx.node.shared.last_checkpoint_begun || cx.node.files.inserted > sender.sent {
+        // One whose timeline has ended owes its standby no more than that.
+        let done_to = if sender.done_sending { cx.node.files.flushed } else { sender.sent };
+        if !cx.node.shared.last_checkpoint_begun || cx.node.files.inserted > done_to {
             return;
         }
         // A receiver may report no flush at all.

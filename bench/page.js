@@ -22,18 +22,6 @@ const WATCH = `
 `;
 await page.addInitScript(WATCH);
 
-const starts = [];
-for (let round = 0; round < 7; round++) {
-  const fresh = await chromium.launch({ executablePath: process.env.WALSCOPE_CHROMIUM });
-  const tab = await fresh.newPage({ viewport: { width: 1280, height: 720 } });
-  await tab.addInitScript(WATCH);
-  // The browser's own start is still keeping both cores busy.
-  await tab.waitForTimeout(1000);
-  await tab.goto(`${address}#lesson=three-queues`);
-  starts.push(Number(await (await tab.waitForFunction('window.firstFrame')).jsonValue()));
-  await fresh.close();
-}
-report('navigation to first frame, in a fresh profile', `${whole(median(starts))} ms`);
 await page.goto(`${address}#lesson=three-queues`);
 await page.waitForFunction('window.firstFrame');
 

@@ -6,10 +6,12 @@ import { gzipSync } from 'node:zlib';
 import * as esbuild from 'esbuild';
 import { marked } from 'marked';
 import { packedWasm as packedGif } from '#build/gif/packed.js';
+import { packedWasm } from '#build/packed.js';
 import { inElements, pageScripts } from '../www/app/page-scripts.js';
 import { refusalOf } from '../www/engine/diagnostic.js';
 import { createEngine } from '../www/engine/instance.js';
 import { bookCaptions, gatherBook } from './book/gather.js';
+import { gatherOpenings } from './openings.js';
 import { packed } from './pack.js';
 import { fail, root } from './shell.js';
 import { currentTranslation, inAscii, readTranslations, translationScript, withoutExercises } from './translations.js';
@@ -32,13 +34,15 @@ function scenariosIn(engine, name) {
   });
 }
 
-/** Makes build/NAME.js, which lists them. @type {(engine: Engine, name: string, binding: string) => void} */
+/** Makes build/NAME.js, which lists them. @type {(engine: Engine, name: string, binding: string) => ReturnType<typeof scenariosIn>} */
 function gather(engine, name, binding) {
-  writeFileSync(at('build', `${name}.js`), `export const ${binding} = ${JSON.stringify(scenariosIn(engine, name))};\n`);
+  const scenarios = scenariosIn(engine, name);
+  writeFileSync(at('build', `${name}.js`), `export const ${binding} = ${JSON.stringify(scenarios)};\n`);
   writeFileSync(
     at('build', `${name}.d.ts`),
     `export const ${binding}: { file: string; title: string; text: string }[];\n`,
   );
+  return scenarios;
 }
 
 /** For those who work on walscope, and not with it. */
@@ -138,7 +142,7 @@ function emit(name, content) {
 /** It also gathers the lessons, which the scripts below carry too. */
 export async function bundlePage() {
   const engine = await createEngine();
-  gather(engine, 'lessons', 'lessonFiles');
+  gatherOpenings(engine, gather(engine, 'lessons', 'lessonFiles'));
   gather(engine, 'comparisons', 'comparisonFiles');
   gather(engine, 'clusters', 'clusterFiles');
   const book = gatherBook(engine);
@@ -156,10 +160,10 @@ export async function bundlePage() {
   );
   const packs = { book: inBook, manual: inManual, translations: translated, gif: packedGif };
   // A function can give its own source, which the HTML export needs and cannot fetch.
-  const page = `function walscopePage(){${await compileInline('app/main.js', { plugins: [lazyFflate] })}}`;
+  const page = `function walscopePage(){${await compileInline('app/main.js', { plugins: [lazyFflate], conditions: ['page'] })}}`;
   const editor = `function(){${await compileInline('app/panels/editor.js', { globalName: 'module' })}return module}`;
   // A browser reads a script faster if all of it is ASCII.
-  const scripts = pageScripts(page, exercises, editor, packs).map(inAscii);
+  const scripts = pageScripts({ page, exercises, core: packedWasm, editor, packs }).map(inAscii);
   emit('page.js', scripts.join(''));
   const shell = readFileSync(at('index.html'), 'utf8').replace('href="dist/', 'href="');
   emit(

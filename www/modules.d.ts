@@ -4,7 +4,10 @@ declare function walscopePage(): void;
 /** The languages in messages/ with their own names, which the build fills in. */
 declare const TRANSLATED: Record<string, string>;
 
-/** The page's second script. An export has no book. */
+/** The page's second script: the core, packed. */
+declare var walscopeCore: string;
+
+/** The page's last script. An export has no book. */
 declare var walscopeExtras: {
   packs: { book?: string; manual: string; translations: string; gif: string };
   editor: () => typeof import('./app/panels/editor.js');

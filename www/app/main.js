@@ -5,12 +5,15 @@ import { sharedStyles, WalScope } from '../element/element.js';
 import { keepTranslationsIn } from '../messages/languages.js';
 import { PAGE_MESSAGES } from '../messages/page.js';
 import { addMessages } from '../messages/wording.js';
+import { isReading, sourceIn } from './address.js';
 import { AddressBar, address } from './address-bar.js';
 import clusterStyles from './cluster/cluster.css';
 import { foldersIn } from './cluster/given.js';
+import { paintFirst } from './core.js';
 import { serveParent } from './framed.js';
 import homeworkStyles from './homework/homework.css';
 import { applyLooks } from './looks.js';
+import { findOpening, showOpening } from './opening.js';
 import pageStyles from './page.css';
 import { Page } from './page.js';
 import proseStyles from './reading/prose.css';
@@ -35,6 +38,13 @@ styles.replaceSync(pageStyles + proseStyles + readingStyles + homeworkStyles + c
 document.adoptedStyleSheets = [sharedStyles(), styles];
 applyLooks(page, address());
 document.body.replaceChildren(...shell.parts);
+
+const opening = findOpening(page, address());
+if (opening) {
+  shell.drawEmptyBar();
+  showOpening(page, opening);
+}
+if (opening || isReading(sourceIn(address()))) paintFirst();
 
 const opened = addressBar.visit();
 if (window.parent !== window) serveParent(element, opened);

@@ -4,11 +4,12 @@
 export const scriptSafe = (value) => JSON.stringify(value).replaceAll('<', '\\u003c');
 
 /**
- * The first has all that a first frame needs. `page` and `editor` are functions, or their sources.
- * @type {(page: unknown, exercises: typeof walscopeExercises, editor: unknown, packs: typeof walscopeExtras.packs) => string[]}
+ * In the order in which they are needed. `page` and `editor` are functions, or their sources.
+ * @param {{ page: unknown, exercises: typeof walscopeExercises, core: string, editor: unknown, packs: typeof walscopeExtras.packs }} parts
  */
-export const pageScripts = (page, exercises, editor, packs) => [
+export const pageScripts = ({ page, exercises, core, editor, packs }) => [
   `globalThis.walscopeExercises=${scriptSafe(exercises)};(${page})();`,
+  `globalThis.walscopeCore=${scriptSafe(core)};dispatchEvent(new Event('walscope-core'));`,
   `globalThis.walscopeExtras={packs:${scriptSafe(packs)},editor:${editor}};`,
 ];
 

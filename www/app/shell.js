@@ -87,6 +87,11 @@ export class Shell {
     }
   }
 
+  /** Before anything is open, so that the stage has its final place. */
+  drawEmptyBar() {
+    this.#bar.draw([]);
+  }
+
   get #outlook() {
     const { panel, player } = this.#page;
     return `${panel} ${Boolean(player?.take)} ${nextLesson(this.#page)?.name}`;

@@ -1,4 +1,4 @@
-// What the full page's second script brings. The first frame does not wait for it to arrive.
+// What the full page's last script brings. The first frame does not wait for it to arrive.
 
 import { parsed } from '../engine/parsed.js';
 import { unpack } from '../engine/unpack.js';

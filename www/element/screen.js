@@ -34,6 +34,9 @@ const WARNING_SHOWN = 6000;
 /** A caption of more characters than this is set smaller. */
 const LONG_CAPTION = 130;
 
+/** @param {string} caption */
+export const captionLook = (caption) => (caption.length > LONG_CAPTION ? 'long' : '');
+
 /** The parts that a scenario shows, with those that the viewer has turned on or off. @type {(usual: string[], choices: Choices) => Set<string>} */
 export const partsShown = (usual, { parts }) =>
   new Set([...usual, ...Object.keys(parts)].filter((part) => parts[part] !== false));
@@ -192,7 +195,7 @@ export class Screen {
     const error = this.#warning || (failure ? explain(t, failure) : '');
     const budget = failure?.cause?.key === 'budget' ? failure.cause.events : 0;
     const raise = () => this.#controller.act((player) => player.raiseBudget(budget * 10));
-    const look = error ? 'unseen' : caption.length > LONG_CAPTION ? 'long' : '';
+    const look = error ? 'unseen' : captionLook(caption);
     return html`<p class="caption ${look}" part="caption" aria-live="polite">${caption}</p>
       ${error ? html`<p class="error" role="alert">${error}</p>` : this.#underCaption(player, snapshot)}
       ${budget ? html`<button type="button" class="plain" @click=${raise}>${t('error.budget')}</button>` : nothing}`;

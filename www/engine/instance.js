@@ -2,7 +2,7 @@
 // that traps takes no other with it, and one that is dropped gives all its memory back.
 
 import { createGlue } from '#build/glue.js';
-import { packedWasm } from '#build/packed.js';
+import { packedCore } from '#packed-core';
 import { unpack } from './unpack.js';
 
 /** @typedef {typeof import('#core')} Engine */
@@ -14,7 +14,7 @@ let compiled;
 export const compile = async (packed) => WebAssembly.compile(await unpack(packed));
 
 export function compiledModule() {
-  compiled ??= compile(packedWasm);
+  compiled ??= packedCore().then(compile);
   return compiled;
 }
 

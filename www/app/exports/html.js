@@ -17,7 +17,13 @@ export const baked = () => JSON.parse(document.getElementById(COURSE)?.textConte
 /** One file that needs nothing else. It leaves out the book and the exercises. @type {(title: string, content: object, captions?: typeof walscopeExercises.captions) => Promise<Blob>} */
 async function pageWith(title, content, captions = {}) {
   const { editor, packs } = await extras();
-  const scripts = pageScripts(walscopePage, { files: [], captions }, editor, { ...packs, book: undefined });
+  const scripts = pageScripts({
+    page: walscopePage,
+    exercises: { files: [], captions },
+    core: walscopeCore,
+    editor,
+    packs: { ...packs, book: undefined },
+  });
   const lines = [
     `<!doctype html><html lang="${escapeHtml(document.documentElement.lang)}"><head><meta charset="utf-8">`,
     '<meta name="viewport" content="width=device-width, initial-scale=1"><link rel="icon" href="data:,">',

@@ -8,7 +8,7 @@ use super::commit::Backends;
 use crate::kernel::CommitNumber;
 use crate::postgres::server::context::Context;
 use crate::postgres::server::node::Node;
-use crate::postgres::wal::{Commit, Content, Index, Record, Wal};
+use crate::postgres::wal::{Action, Commit, Content, Index, Record, Wal};
 use crate::view::Role;
 
 impl Backends {
@@ -16,7 +16,8 @@ impl Backends {
     pub fn horizon(&self, node: &Node, wal: &Wal) -> Option<CommitNumber> {
         let newest = wal.back_from(Index::Commits, node.files.branch, node.applied());
         let commits = newest.filter_map(Record::commit).map(|number| wal.commit(number));
-        commits.take_while(|commit| self.hides(commit)).last().map(|commit| commit.number)
+        let is_open = |commit: &&Commit| self.hides(commit) || commit.action == Action::Prepare;
+        commits.take_while(is_open).last().map(|commit| commit.number)
     }
 
     /// Notes what a RUNNING_XACTS record says of the named commits, if that is news.
@@ -37,9 +38,13 @@ pub fn is_past_horizon(node: &Node, wal: &Wal, commit: &Commit) -> bool {
     let later = |index| {
         wal.last(index, node.files.branch, node.applied()).filter(|record| record.end > copied)
     };
+    let since_copy = wal.commits_back_from(node.files.branch, node.applied());
+    // PREPARE completes no transaction.
+    let is_overtaken = |newer: &Commit| newer.action != Action::Prepare && newer.xid >= commit.xid;
     node.role != Role::Primary
         && commit.number >= horizon
-        && later(Index::Commits).or(later(Index::Stamps)).is_none()
+        && !since_copy.take_while(|newer| newer.end > copied).any(is_overtaken)
+        && later(Index::Stamps).is_none()
         && later(Index::Horizons)
             .and_then(Record::commit)
             .is_none_or(|oldest| oldest <= commit.number)

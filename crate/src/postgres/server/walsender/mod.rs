@@ -379,9 +379,13 @@ impl WalSenders {
             return;
         }
         // A receiver may report no flush at all.
-        if sender.reported[Mode::Flush].valid().unwrap_or(sender.reported[Mode::Write])
-            >= sender.sent
-        {
+        let confirmed =
+            sender.reported[Mode::Flush].valid().unwrap_or(sender.reported[Mode::Write]);
+        // The server waits for the two to be equal, so a standby that is past it holds it up for good.
+        if sender.reported[Mode::Apply] > sender.sent {
+            return;
+        }
+        if confirmed >= sender.sent {
             sender.send(cx, Message::Finished { at: sender.sent }, Weight::Ordinary);
             self.end(cx, at);
         } else if !sender.pinged {

@@ -41,7 +41,7 @@ function fromCratesIo(crate, program, version) {
   const isBuilt = () => existsSync(path.join(prefix, 'bin', program));
   if (!isBuilt()) {
     console.error(`Building ${crate} ${version}. This takes a few minutes, once.`);
-    // Unoptimised it compiles in a third of the time, and it only ever runs for seconds.
+    // Unoptimised it compiles much sooner, and it only ever runs for seconds.
     const quick = ['--debug', '--config', 'profile.dev.debug=false'];
     const install = ['install', '--quiet', ...quick, crate, '--version', version, '--root', prefix];
     // The newest dependencies may need a newer Rust, and a mirror may lack the locked ones.

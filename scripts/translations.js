@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import { scriptSafe } from '../www/app/page-scripts.js';
 import { root } from './shell.js';
 
 /** @import { Catalogue, Translation } from '../www/messages/wording.js' */
@@ -69,7 +70,7 @@ export const inAscii = (script) =>
 /** A classic script that offers a translation to the element. @type {(language: string, translation: Translation) => string} */
 export function translationScript(language, translation) {
   // In ASCII, it reads the same whatever the page's encoding, and cannot end an inline script.
-  const json = inAscii(JSON.stringify(translation)).replaceAll('<', '\\u003c');
+  const json = inAscii(scriptSafe(translation));
   return `(globalThis.walscopeTranslations??={})[${JSON.stringify(language)}]=${json};\n`;
 }
 

@@ -1,5 +1,5 @@
 // A lesson's first frame, drawn before the engine has arrived. Its snapshot is the one that the
-// engine gave at build time. It takes no input, and the real frame replaces it with no visible change.
+// engine gave at build time. It takes no input, and the real frame, which has the same stage, replaces it.
 
 import { html, render } from 'lit-html';
 import { openings } from '#build/openings.js';

@@ -25,8 +25,6 @@ impl Console for Cluster {
     fn status(&self, id: NodeId) -> Status {
         let node = self.node(id);
         let (control, files) = (&node.control, &node.files);
-        let is_past_checkpoint = node.shared.last_checkpoint_begun
-            && (node.shared.in_recovery || control.checkpoint.end == files.inserted);
         let is_stopped_standby = node.role == Role::Down && !control.was_primary;
         let applied = if is_stopped_standby { control.min_recovery } else { node.applied() };
         Status {
@@ -38,7 +36,7 @@ impl Console for Cluster {
                 Role::Down | Role::Receiver | Role::Subscriber => Phase::Down,
             },
             was_primary: control.was_primary,
-            clean: control.clean || is_past_checkpoint,
+            clean: control.clean,
             standby_signal: node.is_follower(),
             timeline: self.wal.timeline(files.branch, applied),
             checkpoint_timeline: self.wal.timeline(files.branch, control.checkpoint.end),

@@ -316,12 +316,11 @@ impl WalSenders {
     fn send_wal(&mut self, cx: &mut Context, at: usize) {
         let sender = &mut self.list[at];
         let WalSender { state, timeline, held, .. } = *sender;
-        match state {
-            SenderState::Stopping if sender.done_sending => {
-                return self.finish_if_confirmed(cx, at);
-            }
-            _ if state == SenderState::Startup || sender.done_sending => return,
-            _ => {}
+        if state == SenderState::Stopping && sender.done_sending {
+            return self.finish_if_confirmed(cx, at);
+        }
+        if state == SenderState::Startup || sender.done_sending {
+            return;
         }
         if sender.is_logical {
             return self.send_rows(cx, at);

@@ -5,16 +5,16 @@
 //! ones. At each check, the copies that show something else than the server did are dropped. A
 //! check is within reach if some copy is left, and so has matched every check before it too.
 
-use walscope_core::kernel::{MS, Random, Time};
-use walscope_core::postgres::Target;
-use walscope_core::postgres::{Name, Op};
+use walscope_core::kernel::{MS, NodeId, Random, Time};
+use walscope_core::postgres::{Cluster, Name, Op, Target};
 use walscope_core::scenario::{Clock, Condition, Line, Operator, Scenario, Statement, Value};
 use walscope_core::session::Run;
 
 use super::plan::PAUSE;
 use super::replay::{Observation, Replay, flickers};
 
-const COPIES: usize = 400;
+/// How many copies run side by side: first a few, and then enough to find a narrow window.
+const COPIES: [usize; 2] = [400, 4000];
 /// How far a statement may lie outside the time in which the real one took effect. A real server's
 /// timers start later than the model's, and its retries drift.
 const SLACK: Time = 150 * MS;
@@ -41,6 +41,12 @@ struct Copy {
 
 /// The line of the first check or refusal that no timing explains, if there is one.
 pub fn first_out_of_reach(scenario: &Scenario, replay: &Replay) -> Option<u32> {
+    let [few, many] = COPIES;
+    let first = search(scenario, replay, few)?;
+    Some(search(scenario, replay, many)?.max(first))
+}
+
+fn search(scenario: &Scenario, replay: &Replay, count: usize) -> Option<u32> {
     let mut random = Random::new(scenario.seed);
     let is_manager = |line: &Line| matches!(&line.statement, Statement::Do(command) if matches!(Op::decode(command), Op::Manager { .. }));
     // The phases of the agents' loops come from the seed, and decide their races.
@@ -55,7 +61,7 @@ pub fn first_out_of_reach(scenario: &Scenario, replay: &Replay) -> Option<u32> {
             Run::new(&Scenario { seed: scenario.seed.wrapping_add(offset), ..scenario.clone() });
         Some(Copy { run: run.ok()?, slack, head_start, delay: 0 })
     };
-    let mut copies: Vec<_> = (0..COPIES as u64).map(copy).collect::<Option<_>>()?;
+    let mut copies: Vec<_> = (0..count as u64).map(copy).collect::<Option<_>>()?;
     let mut observations = replay.observations.iter();
     let refused = replay.refusal.as_ref().map(|(line, _)| *line);
     for (index, line) in scenario.lines[scenario.setup..].iter().enumerate() {
@@ -67,7 +73,7 @@ pub fn first_out_of_reach(scenario: &Scenario, replay: &Replay) -> Option<u32> {
         let follows = |kind: fn(&Line) -> bool| last.is_some_and(kind);
         match &line.statement {
             Statement::Do(_) => {
-                replenish(&mut copies, &mut random);
+                replenish(&mut copies, count, &mut random);
                 if follows(is_read) {
                     copies.iter_mut().for_each(|copy| copy.perhaps_log_a_page(&mut random));
                 }
@@ -78,8 +84,12 @@ pub fn first_out_of_reach(scenario: &Scenario, replay: &Replay) -> Option<u32> {
                     let mut instant =
                         || random.between(began, ended) + random.between(0, 2 * copy.slack);
                     let (one, other) = (instant(), instant());
-                    if !line.tried && !is_managed && one > other {
-                        copy.begin_backup(&statement, other);
+                    let source = copy.backup_source(&statement);
+                    let source = source.filter(|_| !line.tried && !is_managed && one > other);
+                    let is_backup = source.is_some();
+                    if let Some(node) = source {
+                        copy.wait_until(other);
+                        copy.begin_backup(node, &mut random);
                     }
                     copy.wait_until(one);
                     copy.shake_a_link(&mut random);
@@ -88,12 +98,16 @@ pub fn first_out_of_reach(scenario: &Scenario, replay: &Replay) -> Option<u32> {
                         copy.run.attempt(&statement, Clock::Microseconds);
                         return true;
                     }
-                    copy.run.execute(&statement, Clock::Microseconds).is_err() == is_refused
+                    let result = copy.run.execute(&statement, Clock::Microseconds);
+                    if is_backup {
+                        copy.deschedule(&[]);
+                    }
+                    result.is_err() == is_refused
                 });
             }
             Statement::Expect(condition) => {
                 if !follows(|line| matches!(line.statement, Statement::Expect(_))) {
-                    replenish(&mut copies, &mut random);
+                    replenish(&mut copies, count, &mut random);
                     for copy in &mut copies {
                         copy.wait_until((began + copy.delay).saturating_sub(PAUSE));
                         copy.perhaps_log_a_page(&mut random);
@@ -145,18 +159,28 @@ impl Copy {
         }
     }
 
+    /// The node that a statement takes a base backup of, if it takes one.
+    fn backup_source(&self, statement: &Statement) -> Option<Name> {
+        let Statement::Do(command) = statement else { return None };
+        match Op::decode(command) {
+            Op::Standby { from, .. } => from.or_else(|| Some(self.run.model.node_name(0))),
+            Op::Rebuild { source: node, .. } | Op::Backup { node, .. } => Some(node),
+            _ => None,
+        }
+    }
+
     /// A backup begins with a switch, and ends its checkpoint some time later. The model does both
-    /// at once, but real standbys may get the rest of the segment before the checkpoint removes it.
-    fn begin_backup(&mut self, statement: &Statement, time: Time) {
-        let Statement::Do(command) = statement else { return };
-        let node = match Op::decode(command) {
-            Op::Standby { from, .. } => from.unwrap_or_else(|| self.run.model.node_name(0)),
-            Op::Rebuild { source: node, .. } | Op::Backup { node, .. } => node,
-            _ => return,
-        };
-        self.wait_until(time);
+    /// at once. A real walsender may send the rest of the segment before the checkpoint removes it,
+    /// or get so little CPU that it does not even fill its socket.
+    fn begin_backup(&mut self, node: Name, random: &mut Random) {
+        let nodes = 0..self.run.model.node_count();
+        self.deschedule(&nodes.filter(|_| random.one_in(4)).collect::<Vec<_>>());
         // A standby refuses it, and its backups have no switch either.
         let _ = self.run.execute(&Statement::Do(Op::Switch { node }.encode()), Clock::Microseconds);
+    }
+
+    fn deschedule(&mut self, standbys: &[NodeId]) {
+        self.run.act(|cluster: &mut Cluster| cluster.deschedule_walsenders(standbys));
     }
 
     fn shake_a_link(&mut self, random: &mut Random) {
@@ -205,9 +229,9 @@ fn is_read(line: &Line) -> bool {
     }
 }
 
-fn replenish(copies: &mut Vec<Copy>, random: &mut Random) {
+fn replenish(copies: &mut Vec<Copy>, count: usize, random: &mut Random) {
     let survivors = copies.len();
-    while copies.len() < COPIES {
+    while copies.len() < count {
         copies.push(random.pick(&copies[..survivors]).clone());
     }
 }
@@ -256,6 +280,21 @@ mod tests {
     fn what_no_timing_gives_is_not() {
         assert_eq!(unexplained("failed", None), Some(8));
         assert_eq!(unexplained("ok", Some("2")), Some(9));
+    }
+
+    #[test]
+    fn a_backup_may_end_a_walsender_that_has_not_filled_its_socket() {
+        let text = "primary pg1\nstandby pg2\nwait 1s\ncut pg1 pg2\nstandby pg3\nwait 1s\n\
+            expect pg1 state pg2 = streaming\n";
+        let unexplained = |state: &str| {
+            let replay = Replay {
+                observations: vec![Observation::Seen(state.into())],
+                times: [0, 1000, 1100, 1500, 2500].map(|time| time * MS).into(),
+                ..Replay::default()
+            };
+            first_out_of_reach(&parse(text).unwrap(), &replay)
+        };
+        assert_eq!(["streaming", "startup", "catchup"].map(unexplained), [None, None, Some(7)]);
     }
 
     #[test]

@@ -1,4 +1,4 @@
-//! What a driver may ask of a cluster, in order to choose its next operation.
+//! What a driver may ask of a cluster, in order to choose its next operation or its timing.
 
 use super::cluster::Cluster;
 use super::op::Name;
@@ -46,6 +46,13 @@ impl Cluster {
 
     pub fn is_stalled(&self, node: NodeId) -> bool {
         self.disk(node).stalled
+    }
+
+    /// Until the next call, no walsender sends WAL to these standbys, as on a machine that is busy.
+    pub fn deschedule_walsenders(&mut self, standbys: &[NodeId]) {
+        for node in self.node_ids() {
+            self.postmaster(node).deschedule_walsenders(standbys);
+        }
     }
 
     pub fn is_paused(&self, node: NodeId) -> bool {

@@ -89,7 +89,7 @@ impl Checkpointer {
     ) -> Outcome {
         match cx.node.shared.in_recovery {
             _ if cx.node.checkpointer_held => {}
-            true => drop(self.restartpoint(cx, senders, "time")),
+            true => self.restartpoint(cx, senders, "time"),
             false => self.begin(cx, writer, "time")?,
         }
         Ok(())
@@ -107,9 +107,7 @@ impl Checkpointer {
             let record = self.immediate(cx, writer, REQUESTED, bytes::CHECKPOINT);
             return writer.flush_for(cx, FlushWaiter::Checkpointer, record.end);
         }
-        if !self.restartpoint(cx, senders, REQUESTED) {
-            cx.node.control.advance_min_recovery();
-        }
+        self.restartpoint(cx, senders, REQUESTED);
         Ok(())
     }
 
@@ -118,14 +116,15 @@ impl Checkpointer {
         self.pages_written(cx, writer)?;
         let pages = (cx.node.files.inserted - self.redo) / PAGE + 3;
         let longest = cx.setting(Number::CheckpointTimeout) / 10 * 9;
-        self.mark_redo_point(cx, cause);
+        self.mark_redo_point(cx, writer, cause);
         self.running = true;
         let due = cx.now() + pages.saturating_mul(NAP).min(longest);
         cx.arm(&mut self.written_timer, Alarm::CheckpointWritten, due);
         Ok(())
     }
 
-    fn mark_redo_point(&mut self, cx: &mut Context, cause: &str) {
+    fn mark_redo_point(&mut self, cx: &mut Context, writer: &mut WalWriter, cause: &str) {
+        writer.write_xact(cx);
         self.redo = cx.node.files.inserted;
         self.began = cx.now();
         self.running = false;
@@ -164,7 +163,7 @@ impl Checkpointer {
         cause: &str,
         size: u64,
     ) -> Record {
-        self.mark_redo_point(cx, cause);
+        self.mark_redo_point(cx, writer, cause);
         self.insert_record(cx, writer, size)
     }
 
@@ -198,25 +197,26 @@ impl Checkpointer {
         }
     }
 
-    /// Mirrors CreateRestartPoint. Returns `false` if there is nothing new to adopt.
-    pub fn restartpoint(
-        &mut self,
-        cx: &mut Context,
-        senders: &mut WalSenders,
-        cause: &str,
-    ) -> bool {
-        let Some(record) = Self::replayed_checkpoint(cx) else { return false };
+    /// Mirrors CreateRestartPoint. With a checkpoint to adopt, only the writing of a changed page
+    /// moves the minimum recovery point past that checkpoint.
+    pub fn restartpoint(&mut self, cx: &mut Context, senders: &mut WalSenders, cause: &str) {
+        let Some(record) = Self::replayed_checkpoint(cx) else {
+            return cx.node.control.advance_min_recovery();
+        };
         self.redo = record.redo();
         self.began = cx.now();
-        cx.node.control.checkpoint = record;
-        cx.node.control.advance_min_recovery();
+        let control = &mut cx.node.control;
+        control.checkpoint = record;
+        if cx.wal.changes_pages(cx.node.files.branch, control.min_recovery, control.replayed) {
+            control.advance_min_recovery();
+        }
+        control.min_recovery = control.min_recovery.max(record.end);
         cx.node.slots.save(cx.sim.now(), self.redo);
         self.due_timer.cancel();
         cx.log(&format!("restartpoint starting: {cause}"));
         invalidate_idle_slots(cx, senders);
         self.remove_old_wal(cx, senders);
         cx.log("restartpoint complete");
-        true
     }
 }
 

@@ -203,7 +203,7 @@ impl Postmaster<'_> {
         Ok(())
     }
 
-    /// `pg_create_restore_point`. Nothing flushes its record before other WAL is flushed.
+    /// `pg_create_restore_point`. Its record is left to the walwriter.
     pub fn mark(&mut self, name: &Rc<str>) -> Result<(), String> {
         self.check_is_not_in_recovery()?;
         if name.len() > 63 {
@@ -217,6 +217,7 @@ impl Postmaster<'_> {
             cx.log(&format!("restore point \"{name}\" created at {}", record.end));
             cx.emit(facts::MARK.at(cx.id).position(record.end).text(name.clone()).shown());
             processes.checkpointer.note_activity(cx, &mut processes.writer);
+            processes.writer.flush_later(cx, record.end);
             Ok(())
         });
         Ok(())
@@ -337,6 +338,8 @@ impl Postmaster<'_> {
             } else if removes {
                 let Processes { checkpointer, senders, .. } = this.processes;
                 checkpointer.restartpoint(&mut this.cx, senders, REQUESTED);
+            } else {
+                this.cx.node.control.advance_min_recovery();
             }
             let Processes { senders, backends, .. } = this.processes;
             senders.hear_backup(&mut this.cx, target, &mut backends.procs);

@@ -102,6 +102,14 @@ impl Postmaster<'_> {
         });
     }
 
+    /// Takes the CPU from the walsenders of the `chosen` standbys, and gives it back to the others.
+    pub fn deschedule_walsenders(&mut self, chosen: &[NodeId]) {
+        for sender in &mut self.processes.senders.list {
+            sender.is_descheduled = chosen.contains(&sender.standby);
+        }
+        self.on_room();
+    }
+
     /// The host's disk works again.
     pub fn on_unstall(&mut self) {
         self.cx.node.has_orphan = false;

@@ -43,12 +43,12 @@ impl Server {
         let waiting =
             procs.iter().filter(|(_, backend)| matches!(backend.stage, Stage::Waiting(_)));
         assert_eq!(waiting.count(), procs.syncrep.waiters(), "{name}: a waiter is in no queue");
-        // A subscriber applies a commit before it flushes it.
+        // A subscriber applies a commit before it flushes it. A standby that is past a fork writes
+        // again what lies before it.
         for sender in self.senders().iter().filter(|sender| !sender.is_logical) {
-            assert!(
-                sender.reported.is_sorted_by(|a, b| a >= b),
-                "{name}: heard apply > flush > write"
-            );
+            let [write, flush, apply] = sender.reported;
+            assert!(apply <= flush, "{name}: heard apply > flush");
+            assert!(flush <= write || sender.is_between_streams(), "{name}: heard flush > write");
         }
     }
 }

@@ -314,7 +314,6 @@ impl Postmaster<'_> {
         cx.node.shared.last_checkpoint_begun = true;
         if cx.node.shared.in_recovery {
             checkpointer.restartpoint(cx, senders, cause);
-            cx.node.control.advance_min_recovery();
             senders.wake(cx);
             return Ok(());
         }

@@ -39,6 +39,10 @@ pub struct WalWriter {
     waiters: VecDeque<(Lsn, FlushWaiter)>,
     /// The end of the last record that nobody waits for: asyncXactLSN.
     async_lsn: Lsn,
+    /// The same for commits alone.
+    pub async_commit: Lsn,
+    /// Whether a checkpoint hangs in writing `pg_xact`, which an asynchronous commit must change.
+    pub is_xact_held: bool,
     /// When the walwriter last had work. Its idle rounds since then are counted, not run.
     last_worked: Time,
     running_xacts_logged: Time,
@@ -120,12 +124,20 @@ impl WalWriter {
             return false;
         }
         self.sync = None;
+        self.is_xact_held = false;
         let files = &mut cx.node.files;
         if !cx.node.settings.fsync {
             files.unsynced_from.get_or_insert(files.flushed);
         }
         files.flushed = files.written;
         true
+    }
+
+    /// A checkpoint begins. It lets commits finish their flush, and then writes `pg_xact`, for which
+    /// the WAL of asynchronous commits has to be on disk. Mirrors SlruPhysicalWritePage.
+    pub fn write_xact(&mut self, cx: &Context) {
+        self.is_xact_held |=
+            cx.is_stalled() && !self.has_waiters() && self.async_commit > cx.node.files.flushed;
     }
 
     pub fn has_waiters(&self) -> bool {

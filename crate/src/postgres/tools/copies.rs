@@ -68,11 +68,8 @@ fn keep(cluster: &mut Cluster, label: &Rc<str>, source: NodeId) {
     cluster.sim.emit(facts::BACKED_UP.at(source).text(label.clone()).shown());
     let (files, control) = base_backup(cluster, source, source);
     let settings = cluster.node(source).settings.clone();
-    let consistent = if cluster.node(source).control.was_primary {
-        control.checkpoint.end
-    } else {
-        control.min_recovery
-    };
+    let Control { was_primary, min_recovery, .. } = cluster.node(source).control;
+    let consistent = if was_primary { control.checkpoint.end } else { min_recovery };
     let backup = Backup {
         label: label.clone(),
         source,

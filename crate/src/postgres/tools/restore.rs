@@ -58,6 +58,7 @@ pub fn prepare_restore(
     });
     let restore = Restore {
         label: label.clone(),
+        consistent: backup.consistent,
         target,
         promote: options.promote,
         receiver: receiver.transpose()?,

@@ -19,8 +19,8 @@ pub struct WalFiles {
     pub flushed: Lsn,
     /// From here on it was flushed with `fsync` off, so that nothing has made it durable.
     pub unsynced_from: Option<Lsn>,
-    /// From here, WAL that it has replayed is hidden by a segment of another history.
-    pub overlaid_from: Option<Lsn>,
+    /// The path of another history whose segment hides WAL that it has replayed, and from where.
+    pub overlay: Option<(BranchId, Lsn)>,
     /// By rising timeline. Each handshake carries them, so they are shared.
     pub histories: Rc<Vec<Rc<History>>>,
     /// The files that wait for the archiver: `archive_status/*.ready`.
@@ -39,7 +39,7 @@ impl WalFiles {
             written: end,
             flushed: end,
             unsynced_from: None,
-            overlaid_from: None,
+            overlay: None,
             histories: Rc::default(),
             ready: Shelf::default(),
             finished: end.segment_start(),

@@ -409,6 +409,14 @@ impl Wal {
         self.last(Index::Commits, tip, to).filter(|record| record.end > from)?.commit()
     }
 
+    /// Whether any record between the two positions changes a page of the table.
+    pub fn changes_pages(&self, tip: BranchId, from: Lsn, to: Lsn) -> bool {
+        let after = |lsn| self.next(Index::Cells, tip, lsn).filter(|cell| cell.start < to);
+        std::iter::successors(after(from), |cell| after(cell.end)).any(|cell| {
+            matches!(cell.content, Content::Commit(_) | Content::Bulk | Content::Cleanup(_))
+        })
+    }
+
     pub fn prepared(&self, tip: BranchId, upto: Lsn) -> u8 {
         self.newest_commit(tip, upto).map_or(0, |number| self.commit(number).prepared)
     }
@@ -463,16 +471,19 @@ impl Wal {
             .filter_map(|record| Some(self.commit(record.commit()?)))
     }
 
-    /// The oldest transaction that has no commit or abort record by `upto`.
-    pub fn oldest_open(&self, tip: BranchId, upto: Lsn) -> Xid {
-        let is_open = |commit: &&Commit| {
+    /// The transactions that are prepared, and have no commit or abort record by `upto`. Newest first.
+    pub fn open_prepares(&self, tip: BranchId, upto: Lsn) -> impl Iterator<Item = &Commit> {
+        let is_open = move |commit: &&Commit| {
             let newest = self.versions(&commit.key, tip, upto).next();
             commit.action == Action::Prepare
                 && newest.is_some_and(|newest| newest.number == commit.number)
         };
-        let open =
-            self.commits_back_from(tip, upto).filter(is_open).take(self.prepared(tip, upto).into());
-        open.last().map_or(self.next_xid(tip, upto), |commit| commit.xid)
+        self.commits_back_from(tip, upto).filter(is_open).take(self.prepared(tip, upto).into())
+    }
+
+    /// The oldest transaction that has no commit or abort record by `upto`.
+    pub fn oldest_open(&self, tip: BranchId, upto: Lsn) -> Xid {
+        self.open_prepares(tip, upto).last().map_or(self.next_xid(tip, upto), |commit| commit.xid)
     }
 
     pub fn new_mark(&mut self, name: &str) -> Content {

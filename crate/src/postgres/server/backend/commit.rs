@@ -48,9 +48,10 @@ impl Backends {
         backend.stage = Stage::Flushing;
         cx.emit(backend.fact(cx.id, &facts::INSERT).word(backend.level.word()));
         // The two-phase commands flush at any level.
-        if backend.level != Level::Off || backend.action().is_two_phase() {
+        if backend.level != Level::Off || backend.action().is_two_phase() || writer.is_xact_held {
             return writer.flush_for(cx, FlushWaiter::Backend(id), lsn);
         }
+        writer.async_commit = lsn;
         writer.flush_later(cx, lsn);
         self.procs.note(cx, id, "flush", "skipped");
         self.wait_for_lsn(cx, id);

@@ -9,7 +9,7 @@ use crate::postgres::server::context::{Context, Fatal, Outcome};
 use crate::postgres::server::node::Death;
 use crate::postgres::server::writer::{self, WalWriter};
 use crate::postgres::settings::ArchiveMode;
-use crate::postgres::wal::{Content, Run, bytes};
+use crate::postgres::wal::{Content, History, Run, bytes};
 use crate::view::Role;
 
 impl Recovery {
@@ -31,7 +31,7 @@ impl Recovery {
         let timeline = cx.newest_timeline(target.timeline).next();
         let switch_point = cx.node.control.replayed;
         let redo_done = format!("redo done at {switch_point}");
-        if cx.node.files.overlaid_from.is_some() {
+        if cx.node.files.overlay.is_some() {
             // It reads its last record once more, and finds the other history's bytes there.
             cx.log(&redo_done);
             let text = format!("record with incorrect prev-link at {switch_point}");
@@ -58,13 +58,17 @@ impl Recovery {
         if cx.is_stalled() {
             return Ok(());
         }
-        let files = &mut cx.node.files;
-        let own = cx.wal.history(files.branch, switch_point);
+        let own = cx.wal.history(cx.node.files.branch, switch_point);
         // Once it has reached its target timeline, that is the parent, even with nothing replayed on it.
         let parent =
             if target.timeline_at(switch_point) == target.timeline { &target } else { own };
         let reason = self.stop.take().map(|stop| stop.reason);
         let history = Rc::new(parent.child(timeline, switch_point).because(reason));
+        if let Some(name) = missing_prepare_file(cx, &history) {
+            let text = format!("requested WAL segment pg_wal/{name} has already been removed");
+            return Err(Box::new(Fatal { severity: "FATAL", text, death: Death::Failed }));
+        }
+        let files = &mut cx.node.files;
         // The old timeline's last segment is the one that recovery has open, even if that is a later
         // timeline's file.
         let from = switch_point.segment_start();
@@ -107,4 +111,17 @@ impl Recovery {
         open_for_writes(cx, peers.writer, peers.senders);
         peers.checkpointer.begin(cx, peers.writer, "force")
     }
+}
+
+/// The end of recovery reads each open PREPARE again, unless a restartpoint has saved it. It goes by
+/// the new history for the file's name, though replay may have made do with an older timeline's.
+fn missing_prepare_file(cx: &Context, history: &History) -> Option<String> {
+    let (files, control) = (&cx.node.files, &cx.node.control);
+    let open = cx.wal.open_prepares(files.branch, control.replayed);
+    open.filter(|prepare| prepare.end > control.checkpoint.redo()).find_map(|prepare| {
+        let end = prepare.end.segment_end();
+        let named = history.timeline_at(end.back(1));
+        let held = cx.wal.timeline(files.branch, end.min(files.written));
+        (held < named && named < history.timeline).then(|| named.segment_file(end.back(1)))
+    })
 }

@@ -206,7 +206,9 @@ impl WalSource {
             // to start. So one that waits at a fork stays with its old upstream, whatever `follow`
             // says.
             self.asked_timeline = target.timeline_at(cx.node.control.replayed);
-            stream.request(cx, upstream, self.asked_timeline);
+            if !stream.request(cx, upstream, self.asked_timeline) {
+                self.stream_failed(cx, stream);
+            }
         }
     }
 

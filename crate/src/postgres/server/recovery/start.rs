@@ -31,7 +31,19 @@ pub fn enter_standby_mode(cx: &mut Context) -> Result<WalSource, String> {
     };
     let target = (cx.find_history(wanted))
         .ok_or_else(|| format!("recovery target timeline {wanted} does not exist"))?;
+    // A backup's WAL goes on past its consistent point, and a restore leaves that for a fork.
+    let fork = control.restore.as_ref().filter(|_| control.copied).and_then(|restore| {
+        target.end_of(own).filter(|fork| (restore.consistent..consistent).contains(fork))
+    });
+    let (consistent, needed) = fork.map_or((consistent, needed), |fork| (fork, fork));
     let checkpoint = control.checkpoint;
+    if let Some((other, from)) = files.overlay
+        && from < checkpoint.end
+        && cx.wal.last(Index::Checkpoints, other, checkpoint.end).map(|its| its.end)
+            != Some(checkpoint.end)
+    {
+        return Err(format!("could not locate a valid checkpoint record at {}", checkpoint.start));
+    }
     if target.timeline_at(checkpoint.start) != cx.wal.timeline(files.branch, checkpoint.end) {
         return Err(format!("requested timeline {wanted} is not a child of this server's history"));
     }
@@ -55,7 +67,7 @@ pub fn enter_standby_mode(cx: &mut Context) -> Result<WalSource, String> {
         None => held.parting(&target).1.max(consistent),
     };
     let files = &mut cx.node.files;
-    let overlaid = files.overlaid_from.take().map_or(Lsn::MAX, |from| from.max(consistent));
+    let overlaid = files.overlay.take().map_or(Lsn::MAX, |(_, from)| from.max(consistent));
     files.end_at(files.written.min(usable).min(overlaid));
     files.branch = cx.wal.locate(files.branch, files.written);
     cx.node.control.replayed = consistent;

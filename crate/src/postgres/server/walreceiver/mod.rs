@@ -7,7 +7,7 @@ mod store;
 
 use state::positions;
 pub use state::{ReceiverState, WalReceiver};
-use store::{Failure, fetch_histories, log_end_of_wal, newest_file, write_wal};
+use store::{Failure, fetch_histories, log_broken_chain, log_end_of_wal, newest_file, write_wal};
 
 use super::checkpointer::Checkpointer;
 use super::context::Context;
@@ -17,7 +17,7 @@ use crate::postgres::event::Alarm;
 use crate::postgres::facts;
 use crate::postgres::message::Message;
 use crate::postgres::settings::Number;
-use crate::postgres::wal::{Lsn, SEGMENT, Timeline, Xid};
+use crate::postgres::wal::{Lsn, SEGMENT, Timeline, WalFiles, Xid};
 use crate::postgres::world::{Side, Weight};
 
 /// The server's words for the commonest refusals, and what the stage calls each.
@@ -34,16 +34,25 @@ pub struct Stream {
     pub receiver: Option<WalReceiver>,
     /// How many tries have failed since the last statement, or since WAL last came.
     pub failures: u32,
-    /// Whether it has stored WAL of a rival history. Recovery then ends each later try at once.
-    holds_rival_wal: bool,
+    /// How far it has stored WAL of a rival history, and under which timeline's name.
+    rival_wal: Option<(Timeline, Lsn)>,
     pub timer: Timer,
     pub feedback_timer: Timer,
 }
 
 // What the startup process asks of it.
 impl Stream {
-    /// Mirrors RequestXLogStreaming. A walreceiver that waits keeps its connection.
-    pub fn request(&mut self, cx: &mut Context, upstream: NodeId, timeline: Timeline) {
+    /// Mirrors RequestXLogStreaming. A walreceiver that waits keeps its connection. Returns `false`
+    /// if the try is over at once.
+    pub fn request(&mut self, cx: &mut Context, upstream: NodeId, timeline: Timeline) -> bool {
+        // `flushedUpto` never goes back on one timeline. So recovery reads the rival WAL again, and
+        // ends the try before it has connected, whatever the upstream is by now.
+        self.rival_wal.take_if(|(held, end)| *held != timeline || *end <= cx.node.control.replayed);
+        if self.rival_wal.is_some() {
+            let notice = log_broken_chain(cx);
+            self.give_notice(cx, &notice);
+            return false;
+        }
         let slot = cx.node.settings.primary_slot_name.clone();
         let is_futile = self.is_try_futile();
         let receiver = self.receiver.get_or_insert_with(|| WalReceiver {
@@ -59,6 +68,7 @@ impl Stream {
         cx.set_futile(receiver.connection, is_futile);
         cx.emit(facts::CONNECT.at(cx.id).peer(receiver.upstream).position(receiver.start));
         receiver.identify(cx);
+        true
     }
 
     /// What it has written is still synced. In a sync that hangs it cannot even exit, so its
@@ -216,15 +226,13 @@ impl Stream {
             Message::Wal { branch, to, last, .. } => {
                 let held = newest_file(cx);
                 let news = write_wal(cx, branch, to).inspect_err(|failure| {
-                    if failure.is_rival
-                        && !std::mem::replace(&mut self.holds_rival_wal, true)
-                        && cx.setting(Number::StatusInterval) > 0
-                    {
-                        receiver.confirm_rival(cx, branch, to);
+                    if failure.is_rival {
+                        self.rival_wal = Some((timeline, to));
+                        let flushed = if cx.is_stalled() { cx.node.files.flushed } else { to };
+                        receiver.report_foreign(cx, branch, to, flushed);
                     }
                 })?;
                 receiver.makes_file |= held.is_some() && newest_file(cx) != held;
-                self.holds_rival_wal &= !news;
                 if news || last {
                     self.failures = 0;
                     cx.node.notice.take_if(|_| !cx.node.shared.replay_paused);
@@ -249,6 +257,10 @@ impl Stream {
                         "primary server contains no more WAL on requested timeline {timeline}"
                     ));
                 } else {
+                    let WalFiles { branch, flushed, .. } = cx.node.files;
+                    if at < flushed {
+                        receiver.report_foreign(cx, branch, at, flushed);
+                    }
                     receiver.send(cx, Message::CopyDone, Weight::Routine);
                     log_end_of_wal(cx, timeline, at);
                 }

@@ -116,13 +116,20 @@ impl WalReceiver {
         self.send(cx, reply, if commit.is_some() { Weight::Named } else { weight });
     }
 
-    /// It has stored WAL up to `to` that does not chain onto its own, and cannot know that.
-    pub(super) fn confirm_rival(&self, cx: &mut Context, branch: BranchId, to: Lsn) {
-        let [_, flushed, applied] = positions(cx);
-        let positions = [to, if cx.is_stalled() { flushed } else { to }, applied];
-        cx.emit(facts::REPLY.at(cx.id).peer(self.upstream).position(positions[Mode::Flush]));
-        let reply = Reply { positions, wants_reply: false, branch, before: positions };
-        self.send(cx, Message::Reply(reply), Weight::Ordinary);
+    /// Reports what it has written and flushed of a history that is not its own. It cannot know that.
+    pub(super) fn report_foreign(
+        &self,
+        cx: &mut Context,
+        branch: BranchId,
+        write: Lsn,
+        flush: Lsn,
+    ) {
+        if cx.setting(Number::StatusInterval) > 0 {
+            let positions = [write, flush, cx.node.control.replayed];
+            cx.emit(facts::REPLY.at(cx.id).peer(self.upstream).position(flush));
+            let reply = Reply { positions, wants_reply: false, branch, before: positions };
+            self.send(cx, Message::Reply(reply), Weight::Ordinary);
+        }
     }
 
     pub(super) fn failure_line(&self, cause: &str) -> String {

@@ -32,6 +32,13 @@ pub(super) fn log_end_of_wal(cx: &mut Context, timeline: Timeline, at: Lsn) {
     ));
 }
 
+/// Recovery has met a record of another history at the end of its own WAL. Returns the line.
+pub(super) fn log_broken_chain(cx: &mut Context) -> String {
+    let line = format!("record with incorrect prev-link at {}", cx.node.files.written);
+    cx.log(&line);
+    line
+}
+
 /// Mirrors WalRcvFetchTimeLineHistoryFiles. It fetches them even if it then cannot follow.
 pub(super) fn fetch_histories(
     cx: &mut Context,
@@ -81,7 +88,7 @@ pub(super) fn write_wal(cx: &mut Context, branch: BranchId, to: Lsn) -> Result<b
     };
     let is_new_file = || cx.wal.timeline(branch, to) != cx.wal.timeline(files.branch, written);
     if parting < written.min(to) && (news || is_new_file()) {
-        files.overlaid_from = Some(parting.max(cx.node.control.replayed.segment_start()));
+        files.overlay = Some((branch, parting.max(cx.node.control.replayed.segment_start())));
     }
     if !news {
         return Ok(false);
@@ -89,8 +96,7 @@ pub(super) fn write_wal(cx: &mut Context, branch: BranchId, to: Lsn) -> Result<b
     if parting < written {
         // A rival timeline with the same number, or it has replayed past the fork: the bytes do
         // not chain onto its own.
-        let notice = format!("record with incorrect prev-link at {written}");
-        cx.log(&notice);
+        let notice = log_broken_chain(cx);
         let line = "terminating walreceiver process due to administrator command".into();
         return Err(Failure { line, notice: Some(notice), is_rival: true });
     }

@@ -319,7 +319,7 @@ impl WalSenders {
         if state == SenderState::Stopping && sender.done_sending {
             return self.finish_if_confirmed(cx, at);
         }
-        if state == SenderState::Startup || sender.done_sending {
+        if state == SenderState::Startup || sender.done_sending || sender.is_descheduled {
             return;
         }
         if sender.is_logical {
@@ -352,9 +352,12 @@ impl WalSenders {
             news_due &= !last;
         }
         sender.message_bytes = 0;
+        // The end of an old timeline counts too, so a standby that is past the fork can confirm.
+        if state == SenderState::Catchup {
+            sender.state = SenderState::Streaming;
+        }
         match state {
             _ if historic => self.end_timeline(cx, at, end),
-            SenderState::Catchup => sender.state = SenderState::Streaming,
             SenderState::Stopping => self.finish_if_confirmed(cx, at),
             _ => {}
         }

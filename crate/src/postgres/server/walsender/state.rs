@@ -60,6 +60,8 @@ pub struct WalSender {
     pub held_by: Option<Rc<str>>,
     /// Whether it has warned of that.
     pub(super) has_warned: bool,
+    /// Whether it gets no CPU for now. Only `verify` asks for that.
+    pub is_descheduled: bool,
     pub(super) announce_next_takeover: bool,
     pub(super) timeline: Timeline,
     pub(super) cascading: bool,
@@ -76,6 +78,11 @@ impl WalSender {
         self.state == SenderState::Streaming && cx.is_flowing(self.connection)
     }
 
+    /// Whether what it last heard may be from a stream of a timeline that has ended.
+    pub fn is_between_streams(&self) -> bool {
+        self.done_sending || matches!(self.state, SenderState::Startup | SenderState::Catchup)
+    }
+
     pub(super) fn send(&self, cx: &mut Context, message: Message, weight: Weight) {
         cx.send(self.connection, Side::Listener, message, weight);
     }
@@ -85,7 +92,6 @@ impl WalSender {
         self.release_slot(cx);
         self.held_by = None;
         self.state = SenderState::Startup;
-
         self.done_sending = false;
     }
 

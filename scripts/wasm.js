@@ -1,6 +1,7 @@
 // Compiles the Rust crates into build/: for each its wasm, its glue and its types.
 
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import { transformSync } from 'esbuild';
 import { bind, buildTool, packed } from './pack.js';
@@ -9,7 +10,10 @@ import { output, root, run, runMeanwhile } from './shell.js';
 
 const targetDirectory = () =>
   JSON.parse(output('cargo', 'metadata', '--no-deps', '--format-version', '1')).target_directory;
-const BUILD = ['build', '--lib', '--profile', 'wasm', '--target', TARGET];
+// A panic names its source file, and a published page must not say where it was built.
+const cargoHome = process.env.CARGO_HOME ?? path.join(homedir(), '.cargo');
+const FLAGS = `target.${TARGET}.rustflags = ${JSON.stringify([`--remap-path-prefix=${cargoHome}=cargo`])}`;
+const BUILD = ['build', '--lib', '--profile', 'wasm', '--target', TARGET, '--config', FLAGS];
 
 /** @type {(compiled: string, made: string) => boolean} */
 const isFresh = (compiled, made) =>

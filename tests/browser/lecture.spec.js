@@ -8,6 +8,7 @@ import {
   editor,
   expect,
   link,
+  linkTo,
   load,
   openPage,
   press,
@@ -90,6 +91,21 @@ test('a commit says why it waits and why it returned, and each cause is a jump',
   await press(page, 'Views');
   await page.keyboard.press('PageDown');
   await expect(page.getByRole('row', { name: /^sync_state/ })).toContainText('quorum');
+});
+
+test('a commit that a standby past the fork has confirmed says so', async ({ page }) => {
+  const story = `primary pg1; standby pg2; standby pg3; client bob on pg2; promote pg2; fill pg1 64kB; settle
+    set pg2 synchronous_standby_names = pg3; write bob a 1; wait 1s; follow pg3 pg2; wait until bob status = ok
+    write bob b 2; wait until bob status = ok`;
+  await openPage(page, linkTo(story.replaceAll(';', '\n')));
+  await page.keyboard.press('End');
+  // The first was woken, and the second found the cursor already past it.
+  for (const commit of [1, 2]) {
+    await page.locator(`.log-row[data-node=pg2] [data-commit="${commit}"]`).click();
+    await expect(page.locator('.lead')).toContainText(
+      `Commit ${commit} returned because pg3 had reported a later position, but that lies on another history`,
+    );
+  }
 });
 
 test('the editor completes, marks errors and expects, and its work survives a reload', async ({ page }) => {

@@ -21,7 +21,9 @@ export function tell(t, { scene, model, ticks }, happenings) {
   ];
   // `ticks` is for what the teaching models share.
   const scopes = [`fact.${model}`, ...(ticks ? ['fact.ticks'] : []), 'fact'];
-  const stems = scopes.flatMap((scope) => [`${scope}.${kind}.${word}`, `${scope}.${kind}`]);
+  // A release has a text only if a standby on another history brought it about.
+  const form = kind === 'release' && last.text ? 'astray' : word;
+  const stems = scopes.flatMap((scope) => [`${scope}.${kind}.${form}`, `${scope}.${kind}`]);
   const keys = stems.flatMap((stem) => [...shapes.filter(Boolean).map((shape) => `${stem}.${shape}`), stem]);
   const key = keys.find(t.has);
   const node = scene.nodes[last.node];

@@ -76,6 +76,8 @@ function tellFate(t, snapshot, { entry, wait, events }) {
   if (wait) return whyItWaits(t, snapshot, wait, values);
   if (fate === 'lost') return t(`why.lost.${fork?.cause}`, values, fork ? 'why.lost.promotion' : 'why.lost');
   if (fate !== 'safe' && fate !== 'at_risk') return t(`why.${release ? 'woken' : fate}`, values);
+  const astray = find('leave')?.text;
+  if (astray) return t('why.astray', { ...values, peer: astray });
   const unasked = exit === 'fast_path' && ['off', 'local'].includes(entry.level);
   return t(unasked ? 'why.unasked' : `why.${exit}`, values, 'why.returned');
 }

@@ -92,6 +92,7 @@ fn search(scenario: &Scenario, replay: &Replay, count: usize) -> Option<u32> {
                         copy.begin_backup(node, &mut random);
                     }
                     copy.wait_until(one);
+                    copy.perhaps_end_a_checkpoint(&mut random);
                     copy.shake_a_link(&mut random);
                     copy.delay = random.between(0, 2 * copy.slack);
                     if line.tried {
@@ -111,6 +112,7 @@ fn search(scenario: &Scenario, replay: &Replay, count: usize) -> Option<u32> {
                     for copy in &mut copies {
                         copy.wait_until((began + copy.delay).saturating_sub(PAUSE));
                         copy.perhaps_log_a_page(&mut random);
+                        copy.perhaps_end_a_checkpoint(&mut random);
                     }
                 }
                 let Some(Observation::Seen(seen)) = observations.next() else { continue };
@@ -156,6 +158,14 @@ impl Copy {
             let op = Op::Fill { node: self.any_node(random), size: HINT_RECORD };
             // A standby refuses it.
             let _ = self.run.execute(&Statement::Do(op.encode()), Clock::Microseconds);
+        }
+    }
+
+    /// A spread checkpoint lasts as long as it has pages to write. The model takes a `fill` to change
+    /// many, and the one that real servers get changes none.
+    fn perhaps_end_a_checkpoint(&mut self, random: &mut Random) {
+        for node in (0..self.run.model.node_count()).filter(|_| random.one_in(8)) {
+            self.run.act(|cluster: &mut Cluster| cluster.hasten_checkpoint(node));
         }
     }
 

@@ -55,6 +55,11 @@ impl Cluster {
         }
     }
 
+    /// Ends the node's spread checkpoint now, as if few pages had changed.
+    pub fn hasten_checkpoint(&mut self, node: NodeId) {
+        self.postmaster(node).hasten_checkpoint();
+    }
+
     pub fn is_paused(&self, node: NodeId) -> bool {
         self.node(node).shared.replay_paused
     }

@@ -10,7 +10,7 @@ use crate::postgres::event::Alarm;
 use crate::postgres::facts;
 use crate::postgres::settings::Number;
 use crate::postgres::syncrep::Mode;
-use crate::postgres::wal::{Content, Index, Lsn, PAGE, Record, SEGMENT, bytes};
+use crate::postgres::wal::{Content, Index, Lsn, PAGE, Record, SEGMENT, WalFiles, bytes};
 use crate::scenario::units::MB;
 use crate::view::Role;
 
@@ -114,7 +114,10 @@ impl Checkpointer {
     /// Begins one that spreads its writes.
     pub fn begin(&mut self, cx: &mut Context, writer: &mut WalWriter, cause: &str) -> Outcome {
         self.pages_written(cx, writer)?;
-        let pages = (cx.node.files.inserted - self.redo) / PAGE + 3;
+        let WalFiles { branch, inserted, .. } = cx.node.files;
+        let switches = cx.wal.back_from(Index::Switches, branch, inserted);
+        let padding = switches.take_while(|it| it.start >= self.redo).map(|it| it.end - it.start);
+        let pages = (inserted - self.redo - padding.sum::<u64>()) / PAGE + 3;
         let longest = cx.setting(Number::CheckpointTimeout) / 10 * 9;
         self.mark_redo_point(cx, writer, cause);
         self.running = true;

@@ -110,6 +110,13 @@ impl Postmaster<'_> {
         self.on_room();
     }
 
+    /// A spread checkpoint finds that it has no more pages to write.
+    pub fn hasten_checkpoint(&mut self) {
+        self.supervise(|Self { cx, processes }| {
+            processes.checkpointer.pages_written(cx, &mut processes.writer)
+        });
+    }
+
     /// The host's disk works again.
     pub fn on_unstall(&mut self) {
         self.cx.node.has_orphan = false;

@@ -133,9 +133,6 @@ impl Postmaster<'_> {
         if cx.setting(Number::MaxWalSize) < 2 * SEGMENT {
             return Err("\"max_wal_size\" must be at least twice \"wal_segment_size\"".into());
         }
-        if cx.node.slots.check_room_for(0, cx.setting(Number::MaxReplicationSlots)).is_err() {
-            return Err("too many replication slots active before shutdown".into());
-        }
         cx.node.shared =
             SharedMemory { fixed: cx.node.settings.fixed(), ..SharedMemory::default() };
         *self.processes = Processes::new(cx);
@@ -145,6 +142,9 @@ impl Postmaster<'_> {
             (false, false) => "database system was interrupted while in recovery",
             (false, true) => CRASH_RECOVERY,
         });
+        if cx.node.slots.check_room_for(0, cx.setting(Number::MaxReplicationSlots)).is_err() {
+            return Err("too many replication slots active before shutdown".into());
+        }
         let Processes { recovery, writer, checkpointer, senders, .. } = self.processes;
         if cx.node.control.standby_signal || cx.node.control.restore.is_some() {
             *recovery = Recovery::enter(cx)?;

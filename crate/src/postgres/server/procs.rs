@@ -144,7 +144,9 @@ impl Procs {
             self[id].stage = Stage::WaitComplete(exit);
             self.note(cx, id, "wake", kind.name);
             cx.sim.trace.resume(cause);
-            cx.emit(self[id].fact(cx.id, kind).peer(standby).word(mode.word()));
+            let mut fact = self[id].fact(cx.id, kind).peer(standby).word(mode.word());
+            fact.text = standby.and(self.syncrep.misled_by[mode].clone());
+            cx.emit(fact);
             cx.wake(cx.now(), Wakeup::Latch(id));
         }
     }

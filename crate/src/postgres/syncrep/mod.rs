@@ -15,6 +15,8 @@ mod queue;
 pub use names::{Method, StandbyNames};
 pub use queue::{BackendId, Mode, Queue};
 
+use std::rc::Rc;
+
 use super::wal::Lsn;
 
 #[cfg(test)]
@@ -61,6 +63,8 @@ pub struct SyncRep {
     pub init: bool,
     /// SYNC_STANDBY_DEFINED: the setting was not empty when it last looked.
     pub defined: bool,
+    /// For each cursor, the standby on another history without which it would not have come so far.
+    pub misled_by: [Option<Rc<str>>; 3],
 }
 
 impl SyncRep {

@@ -136,7 +136,12 @@ impl Backends {
     /// A terminate that ends no wait is acted on only after the answer has gone out.
     pub(super) fn leave_wait(&mut self, cx: &mut Context, id: BackendId, exit: Exit) {
         if self.note_exit(cx, id, exit) {
-            cx.emit(self.procs[id].fact(cx.id, &facts::LEAVE).word(exit.word()).shown_if(false));
+            let backend = &self.procs[id];
+            let mut fact = backend.fact(cx.id, &facts::LEAVE).word(exit.word()).shown_if(false);
+            let mode =
+                backend.mode().filter(|_| matches!(exit, Exit::Woken | Exit::AlreadyReleased));
+            fact.text = mode.and_then(|mode| self.procs.syncrep.misled_by[mode].clone());
+            cx.emit(fact);
         }
         let warning = |message: &str| [message, ALREADY_COMMITTED].join("\nDETAIL:  ");
         match exit {

@@ -17,7 +17,7 @@ use crate::postgres::event::Alarm;
 use crate::postgres::facts;
 use crate::postgres::message::Message;
 use crate::postgres::settings::Number;
-use crate::postgres::wal::{Lsn, SEGMENT, Timeline, WalFiles, Xid};
+use crate::postgres::wal::{Lsn, SEGMENT, Timeline, Xid};
 use crate::postgres::world::{Side, Weight};
 
 /// The server's words for the commonest refusals, and what the stage calls each.
@@ -229,7 +229,7 @@ impl Stream {
                     if failure.is_rival {
                         self.rival_wal = Some((timeline, to));
                         let flushed = if cx.is_stalled() { cx.node.files.flushed } else { to };
-                        receiver.report_foreign(cx, branch, to, flushed);
+                        receiver.report_foreign(cx, to, flushed);
                     }
                 })?;
                 receiver.makes_file |= held.is_some() && newest_file(cx) != held;
@@ -257,9 +257,9 @@ impl Stream {
                         "primary server contains no more WAL on requested timeline {timeline}"
                     ));
                 } else {
-                    let WalFiles { branch, flushed, .. } = cx.node.files;
+                    let flushed = cx.node.files.flushed;
                     if at < flushed {
-                        receiver.report_foreign(cx, branch, at, flushed);
+                        receiver.report_foreign(cx, at, flushed);
                     }
                     receiver.send(cx, Message::CopyDone, Weight::Routine);
                     log_end_of_wal(cx, timeline, at);

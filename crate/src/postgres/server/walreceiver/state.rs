@@ -11,7 +11,7 @@ use crate::postgres::message::{Message, Reply};
 use crate::postgres::server::context::Context;
 use crate::postgres::settings::Number;
 use crate::postgres::syncrep::Mode;
-use crate::postgres::wal::{BranchId, Lsn, Timeline};
+use crate::postgres::wal::{Lsn, Timeline};
 use crate::postgres::world::{ConnectionId, Side, Weight};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -117,14 +117,9 @@ impl WalReceiver {
     }
 
     /// Reports what it has written and flushed of a history that is not its own. It cannot know that.
-    pub(super) fn report_foreign(
-        &self,
-        cx: &mut Context,
-        branch: BranchId,
-        write: Lsn,
-        flush: Lsn,
-    ) {
+    pub(super) fn report_foreign(&self, cx: &mut Context, write: Lsn, flush: Lsn) {
         if cx.setting(Number::StatusInterval) > 0 {
+            let branch = cx.node.files.branch;
             let positions = [write, flush, cx.node.control.replayed];
             cx.emit(facts::REPLY.at(cx.id).peer(self.upstream).position(flush));
             let reply = Reply { positions, wants_reply: false, branch, before: positions };

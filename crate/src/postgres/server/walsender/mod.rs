@@ -405,6 +405,7 @@ impl WalSenders {
         let state = sender.state;
         let flushed = reply.positions[Mode::Flush];
         let is_logical = sender.is_logical;
+        sender.is_astray = cx.wal.parting(reply.branch, cx.node.files.branch) < flushed;
         match &sender.slot {
             Some(name) if is_logical => Self::confirm(cx, name, flushed),
             Some(name) if flushed != Lsn::INVALID => cx.node.slots.advance(name, flushed),

@@ -1,5 +1,7 @@
 //! What a walsender does for waiting commits when its standby has replied.
 
+use std::rc::Rc;
+
 use super::state::{SenderState, WalSender};
 use crate::postgres::facts;
 use crate::postgres::server::context::Context;
@@ -67,6 +69,7 @@ fn release_waiters(
             continue;
         };
         queue.raise(lsn);
+        procs.syncrep.misled_by[mode] = misleader(names, senders, kept, mode, lsn);
         debug_assert!(is_confirmed(names, senders, mode, lsn), "released ahead of the policy");
         cx.sim.trace.resume(reply);
         cx.emit(facts::CURSOR.at(cx.id).peer(standby).position(lsn).word(mode.word()));
@@ -74,6 +77,20 @@ fn release_waiters(
         let lsn = if crate::postgres::syncrep::WAKES_WHOLE_QUEUE.get() { Lsn::MAX } else { lsn };
         procs.wake_queue(cx, mode, lsn, Some(standby));
     }
+}
+
+/// The name of a standby on another history, if too few of the others have reported `lsn`.
+fn misleader(
+    names: &StandbyNames,
+    senders: &[WalSender],
+    kept: Kept,
+    mode: Mode,
+    lsn: Lsn,
+) -> Option<Rc<str>> {
+    let counts = |sender: &&WalSender| sender.reported[mode] >= lsn && kept.has(*sender);
+    let astray = senders.iter().filter(|sender| sender.is_astray).find(counts)?;
+    let honest = senders.iter().filter(|sender| !sender.is_astray).filter(counts);
+    (honest.count() < names.num_sync as usize).then(|| astray.application_name.clone())
 }
 
 /// The promise behind a cursor, put without the policy's own arithmetic.

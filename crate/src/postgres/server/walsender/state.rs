@@ -47,6 +47,8 @@ pub struct WalSender {
     pub sent: Lsn,
     /// Write, flush and apply, as last reported.
     pub reported: [Lsn; 3],
+    /// Whether those are positions on another history. The server cannot tell; this is for the stage.
+    pub(super) is_astray: bool,
     pub reply_time: Option<Time>,
     pub priority: u32,
     #[derive_where(skip)]

@@ -101,8 +101,8 @@ test('a commit that a standby past the fork has confirmed says so', async ({ pag
   await page.keyboard.press('End');
   // The first was woken, and the second found the cursor already past it.
   for (const commit of [1, 2]) {
-    await page.locator(`.log-row[data-node=pg2] [data-commit="${commit}"]`).click();
-    await expect(page.locator('.lead')).toContainText(
+    await page.locator(`.stage [data-commit="${commit}"]`).last().click();
+    await expect(page.locator('aside .lead')).toContainText(
       `Commit ${commit} returned because pg3 had reported a later position, but that lies on another history`,
     );
   }

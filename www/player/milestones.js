@@ -35,7 +35,8 @@ export function milestone(t, { kind, word, node_name: node, peer_name: peer, chi
   };
   const forms = [word, peer === undefined && 'nopeer', !chip && 'nochip'].filter(Boolean);
   const keys = [...forms.map((form) => `past.${kind}.${form}`), `past.${kind}`];
-  const isGood = GOOD.includes(kind) || ['ok', 'up', 'thawed', 'started'].includes(word);
+  const isAstray = kind === 'release' && text;
+  const isGood = (GOOD.includes(kind) && !isAstray) || ['ok', 'up', 'thawed', 'started'].includes(word);
   const tone = isGood
     ? 'ok'
     : NEUTRAL.includes(kind) || (word === 'stopped' && !['store', 'archive'].includes(kind))

@@ -82,6 +82,8 @@ impl Consumer {
                     self.note_success(cx);
                 }
             }
+            // Once a timeline has ended, it answers nothing until the next stream.
+            Message::Keepalive { .. } if self.phase != Phase::Streaming => {}
             // It syncs first, or a server that shuts down would never hear that all has arrived.
             Message::Keepalive { wants_reply: true }
                 if reports_flush(cx) && self.flushed < self.received =>

@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use super::start::open_for_writes;
+use super::start::{end_with_checkpoint, open_for_writes};
 use super::{Peers, Recovery};
 use crate::postgres::facts;
 use crate::postgres::server::context::{Context, Fatal, Outcome};
 use crate::postgres::server::node::Death;
 use crate::postgres::server::writer::{self, WalWriter};
 use crate::postgres::settings::ArchiveMode;
-use crate::postgres::wal::{Content, History, Run, bytes};
+use crate::postgres::wal::{Content, History, Run, SEGMENT, bytes};
 use crate::view::Role;
 
 impl Recovery {
@@ -81,8 +81,10 @@ impl Recovery {
         };
         if cx.node.shared.fixed.archive_mode != ArchiveMode::Off {
             files.ready.histories.push(history.clone());
-            // Its old primary may yet finish it, so it must not take that name.
-            if from < switch_point && self.source.fetched_to < switch_point {
+            // Its old primary may yet finish it, so it must not take that name. One that came whole,
+            // or from the archive, is marked as done.
+            let is_done = end == from + SEGMENT || self.source.fetched_to >= switch_point;
+            if from < switch_point && !is_done {
                 files.ready.partials.push(last);
             }
             cx.node.shared.archiver_woken = true;
@@ -98,18 +100,23 @@ impl Recovery {
         cx.node.control.restore = None;
         cx.node.notice = None;
         cx.node.shared.in_recovery = false;
-        *self = Self::default();
+        let is_promotion = std::mem::take(self).promoting;
         *peers.writer = WalWriter::new(cx.now());
         peers.queries.tend(cx);
         cx.log("archive recovery complete");
         cx.emit(facts::FORK.at(cx.id).position(switch_point).text(line).shown());
-        writer::insert(cx, bytes::END_OF_RECOVERY, Content::Bulk);
+        // Nobody is waiting for a restore that ends by itself, so it makes its checkpoint first.
+        if is_promotion {
+            writer::insert(cx, bytes::END_OF_RECOVERY, Content::Bulk);
+        } else {
+            end_with_checkpoint(cx, peers.writer, peers.checkpointer, peers.senders);
+        }
         // A shutdown that came too late to stop the promotion now stops the new primary.
         if cx.node.role == Role::Stopping {
             return Ok(());
         }
         open_for_writes(cx, peers.writer, peers.senders);
-        peers.checkpointer.begin(cx, peers.writer, "force")
+        if is_promotion { peers.checkpointer.begin(cx, peers.writer, "force") } else { Ok(()) }
     }
 }
 

@@ -119,11 +119,20 @@ pub fn recover_from_crash(
     if !cx.node.control.was_primary || cx.wal.branches[cx.node.files.branch].end != end {
         cx.node.files.branch = cx.wal.fork(cx.node.files.branch, end, None);
     }
+    end_with_checkpoint(cx, writer, checkpointer, senders);
+    Ok(())
+}
+
+pub fn end_with_checkpoint(
+    cx: &mut Context,
+    writer: &mut WalWriter,
+    checkpointer: &mut Checkpointer,
+    senders: &mut WalSenders,
+) {
     let cause = "end-of-recovery immediate wait";
     let checkpoint = checkpointer.immediate(cx, writer, cause, bytes::SHUTDOWN_CHECKPOINT);
     cx.node.files.end_at(checkpoint.end);
     checkpointer.complete(cx, senders, checkpoint.end);
-    Ok(())
 }
 
 /// The end of a primary's start, and of a promotion.

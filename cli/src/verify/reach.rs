@@ -26,6 +26,8 @@ const HEAD_START: Time = 10_000 * MS;
 
 /// How much a message may be held up, so that standbys which try at one instant come in either order.
 const JITTER: Time = 5 * MS;
+/// A real copy to the archive takes this long, so a standby can hear of a timeline before it is there.
+const COPY_TIME: Time = 100 * MS;
 /// The image of a page with a few rows, in bytes.
 const HINT_RECORD: u64 = 200;
 
@@ -99,10 +101,17 @@ fn search(scenario: &Scenario, replay: &Replay, count: usize) -> Option<u32> {
                         copy.run.attempt(&statement, Clock::Microseconds);
                         return true;
                     }
+                    let archives_late = is_promotion(line) && random.one_in(2);
+                    copy.deschedule_archivers(archives_late);
                     let result = copy.run.execute(&statement, Clock::Microseconds);
+                    if archives_late {
+                        copy.wait_until(one + COPY_TIME);
+                        copy.deschedule_archivers(false);
+                    }
                     if is_backup {
                         copy.deschedule(&[]);
                     }
+                    copy.perhaps_bunch_arrivals(&mut random);
                     result.is_err() == is_refused
                 });
             }
@@ -169,6 +178,14 @@ impl Copy {
         }
     }
 
+    /// What a heal lets through comes within microseconds, and a real walreceiver may find it all at
+    /// once. On a stalled disk that decides how much it confirms before it hangs.
+    fn perhaps_bunch_arrivals(&mut self, random: &mut Random) {
+        if random.one_in(4) {
+            self.run.act(|cluster: &mut Cluster| cluster.bunch_arrivals(MS));
+        }
+    }
+
     /// The node that a statement takes a base backup of, if it takes one.
     fn backup_source(&self, statement: &Statement) -> Option<Name> {
         let Statement::Do(command) = statement else { return None };
@@ -191,6 +208,10 @@ impl Copy {
 
     fn deschedule(&mut self, standbys: &[NodeId]) {
         self.run.act(|cluster: &mut Cluster| cluster.deschedule_walsenders(standbys));
+    }
+
+    fn deschedule_archivers(&mut self, are_descheduled: bool) {
+        self.run.act(|cluster: &mut Cluster| cluster.deschedule_archivers(are_descheduled));
     }
 
     fn shake_a_link(&mut self, random: &mut Random) {
@@ -230,6 +251,10 @@ fn with_measured_target(
         }
     }
     Statement::Do(op.encode())
+}
+
+fn is_promotion(line: &Line) -> bool {
+    matches!(&line.statement, Statement::Do(it) if matches!(Op::decode(it), Op::Promote { .. }))
 }
 
 fn is_read(line: &Line) -> bool {
@@ -305,6 +330,40 @@ mod tests {
             first_out_of_reach(&parse(text).unwrap(), &replay)
         };
         assert_eq!(["streaming", "startup", "catchup"].map(unexplained), [None, None, Some(7)]);
+    }
+
+    #[test]
+    fn a_stalled_standby_may_confirm_all_that_a_heal_lets_through() {
+        let text = "primary pg1\nstandby pg2\nset pg1 synchronous_standby_names = pg2\n\
+            set pg1 synchronous_commit = remote_write\nclient alice on pg1\nclient bob on pg1\n\
+            wait 1s\nstall pg2\ncut pg1 pg2\nwrite alice a 1\nwrite bob b 2\nheal pg1 pg2\nwait 1s\n\
+            expect alice status = ok\nexpect bob status = waiting\n";
+        let unexplained = |statuses: [&str; 2]| {
+            let replay = Replay {
+                observations: statuses.map(|status| Observation::Seen(status.into())).into(),
+                times: [0, 1000, 1500, 2000, 2500, 3000, 3100, 4100, 4100].map(|t| t * MS).into(),
+                ..Replay::default()
+            };
+            first_out_of_reach(&parse(text).unwrap(), &replay)
+        };
+        let outcomes = [["ok", "waiting"], ["ok", "ok"], ["waiting", "ok"]];
+        assert_eq!(outcomes.map(unexplained), [None, None, Some(14)]);
+    }
+
+    #[test]
+    fn a_standby_may_look_in_the_archive_before_the_newest_timeline_is_there() {
+        let text = "primary pg1\nstandby pg2\nstandby pg3 from pg2\narchive store\nwait 0s\n\
+            backup b0 from pg1\nrestore pg4 from b0\nrestore pg5 from b0 timeline current\n\
+            fill pg1 1MB\nwait 1s\npromote pg2\nwait 1s\nexpect pg3 log lacks 'forked off'\n";
+        let unexplained = |log: &str| {
+            let replay = Replay {
+                observations: vec![Observation::Seen(log.into())],
+                times: [0, 0, 500, 1500, 2500, 2600, 3600, 3700, 4700].map(|t| t * MS).into(),
+                ..Replay::default()
+            };
+            first_out_of_reach(&parse(text).unwrap(), &replay)
+        };
+        assert_eq!(["", "new timeline 3 forked off"].map(unexplained), [None, None]);
     }
 
     #[test]

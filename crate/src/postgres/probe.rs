@@ -4,7 +4,7 @@ use super::cluster::Cluster;
 use super::op::Name;
 use super::patroni::PatroniConfig;
 use super::world::{ARCHIVE, FIRST_SITE};
-use crate::kernel::{ClientId, NodeId};
+use crate::kernel::{ClientId, NodeId, Time};
 
 impl Cluster {
     pub fn upstream(&self, node: NodeId) -> Option<NodeId> {
@@ -53,6 +53,18 @@ impl Cluster {
         for node in self.node_ids() {
             self.postmaster(node).deschedule_walsenders(standbys);
         }
+    }
+
+    /// Until the next call, no archiver begins a copy, if `are_descheduled`.
+    pub fn deschedule_archivers(&mut self, are_descheduled: bool) {
+        for node in self.node_ids() {
+            self.postmaster(node).deschedule_archiver(are_descheduled);
+        }
+    }
+
+    /// Each receiver wakes up to `span` late, and finds all that has come by then.
+    pub fn bunch_arrivals(&mut self, span: Time) {
+        self.world.bunch_arrivals(span);
     }
 
     /// Ends the node's spread checkpoint now, as if few pages had changed.

@@ -42,6 +42,7 @@ pub struct Archiver {
     /// How often the file at hand has failed in this round. Between those tries it is deaf.
     tries: u8,
     woken: bool,
+    is_descheduled: bool,
     /// Whether a shutdown has asked for its last round.
     finishing: bool,
     pub timer: Timer,
@@ -94,7 +95,15 @@ impl Archiver {
     }
 
     pub fn wake(&mut self, cx: &mut Context) {
-        if self.tries > 0 { self.woken = true } else { self.run(cx) }
+        if self.tries > 0 || self.is_descheduled { self.woken = true } else { self.run(cx) }
+    }
+
+    /// Takes the CPU from it, or gives it back.
+    pub fn deschedule(&mut self, cx: &mut Context, is_descheduled: bool) {
+        self.is_descheduled = is_descheduled;
+        if std::mem::take(&mut self.woken) {
+            self.wake(cx);
+        }
     }
 
     /// Copies all that is ready, up to the first file that fails.

@@ -110,6 +110,13 @@ impl Postmaster<'_> {
         self.on_room();
     }
 
+    pub fn deschedule_archiver(&mut self, is_descheduled: bool) {
+        self.supervise(|Self { cx, processes }| {
+            processes.archiver.deschedule(cx, is_descheduled);
+            Ok(())
+        });
+    }
+
     /// A spread checkpoint finds that it has no more pages to write.
     pub fn hasten_checkpoint(&mut self) {
         self.supervise(|Self { cx, processes }| {

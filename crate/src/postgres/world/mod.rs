@@ -163,6 +163,16 @@ impl<A: Address, M: Cargo> World<A, M> {
         }
     }
 
+    /// Makes the next messages to each end arrive together, if they are less than `span` apart.
+    pub fn bunch_arrivals(&mut self, span: Time) {
+        for end in self.connections.iter_mut().flat_map(|connection| &mut connection.ends) {
+            let dues = end.packets.range(end.arrived..).map(|packet| packet.due);
+            let Some(first) = dues.clone().next() else { continue };
+            let last = dues.take_while(|due| *due < first + span).last().unwrap_or(first);
+            end.packets.range_mut(end.arrived..).for_each(|it| it.due = it.due.max(last));
+        }
+    }
+
     fn send_again<E: From<Traffic<A>>>(&mut self, sim: &mut Sim<E>, at: usize, to: Side) {
         let abandoned = self.connections[at][to.other()].closed;
         let end = &mut self.connections[at][to];

@@ -45,8 +45,6 @@ pub struct Backup {
     pub source: NodeId,
     /// When it ended.
     pub time: Time,
-    /// Where a copy of it is first consistent. On a primary that is before the closing switch.
-    pub consistent: Lsn,
     pub files: WalFiles,
     pub control: Control,
     pub settings: Settings,

@@ -152,7 +152,7 @@ impl Cluster {
             return self.postmaster(id).run_single_user();
         }
         // A standby's is run only for a rewind, which undoes whatever it would write.
-        node.control.min_recovery = node.control.min_recovery.max(node.files.flushed);
+        node.control.raise_min_recovery(node.files.flushed);
         node.control.clean = true;
         node.control.copied = false;
         Ok(())

@@ -213,7 +213,7 @@ impl Checkpointer {
         if cx.wal.changes_pages(cx.node.files.branch, control.min_recovery, control.replayed) {
             control.advance_min_recovery();
         }
-        control.min_recovery = control.min_recovery.max(record.end);
+        control.raise_min_recovery(record.end);
         cx.node.slots.save(cx.sim.now(), self.redo);
         self.due_timer.cancel();
         cx.log(&format!("restartpoint starting: {cause}"));

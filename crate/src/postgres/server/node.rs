@@ -87,6 +87,9 @@ pub struct Control {
     pub checkpoint: Record,
     /// A standby that starts replays up to here before it takes reads.
     pub min_recovery: Lsn,
+    /// A base backup is whole from here on, before its WAL ends. That is the minimum recovery point
+    /// in `pg_control`, until a page is written.
+    pub whole_from: Option<Lsn>,
     /// After a rewind: the source's position, while that lies beyond what the node has replayed.
     /// Until then its data files are a mix of two histories, and it takes no connection.
     pub consistent_at: Option<(BranchId, Lsn)>,
@@ -168,6 +171,7 @@ impl Control {
             replayed: Lsn::INVALID,
             checkpoint,
             min_recovery: Lsn::INVALID,
+            whole_from: None,
             consistent_at: None,
             was_primary: true,
             clean: true,
@@ -181,7 +185,11 @@ impl Control {
 
     /// All that it has replayed is in the data files.
     pub fn advance_min_recovery(&mut self) {
-        self.min_recovery = self.min_recovery.max(self.replayed);
+        self.raise_min_recovery(self.replayed);
+    }
+
+    pub fn raise_min_recovery(&mut self, to: Lsn) {
+        (self.min_recovery, self.whole_from) = (self.min_recovery.max(to), None);
     }
 
     /// That of a node with no data of the cluster's.
@@ -197,6 +205,7 @@ impl Control {
             replayed: end,
             checkpoint,
             min_recovery: end,
+            whole_from: None,
             consistent_at: None,
             was_primary: false,
             clean: true,

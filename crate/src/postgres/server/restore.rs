@@ -9,8 +9,6 @@ use crate::scenario::units::format_duration;
 #[derive(Clone, Hash)]
 pub struct Restore {
     pub label: Rc<str>,
-    /// The earliest point at which its backup's data is whole.
-    pub consistent: Lsn,
     pub target: Option<RecoveryTarget>,
     /// `recovery_target_action`.
     pub promote: bool,

@@ -48,5 +48,8 @@ pub fn base_backup(cluster: &mut Cluster, target: NodeId, source: NodeId) -> (Wa
     files.histories = Vec::from_iter(history.filter(|it| it.timeline != Timeline::FIRST)).into();
     let horizon =
         cluster.servers[source].horizon(wal).map(|first| (first, end)).or(node.control.horizon);
-    (files, Control { horizon, ..Control::copied(checkpoint, end) })
+    // On a primary that is before the closing switch.
+    let whole_from =
+        Some(if node.control.was_primary { checkpoint.end } else { node.control.min_recovery });
+    (files, Control { horizon, whole_from, ..Control::copied(checkpoint, end) })
 }

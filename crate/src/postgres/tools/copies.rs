@@ -68,17 +68,8 @@ fn keep(cluster: &mut Cluster, label: &Rc<str>, source: NodeId) {
     cluster.sim.emit(facts::BACKED_UP.at(source).text(label.clone()).shown());
     let (files, control) = base_backup(cluster, source, source);
     let settings = cluster.node(source).settings.clone();
-    let Control { was_primary, min_recovery, .. } = cluster.node(source).control;
-    let consistent = if was_primary { control.checkpoint.end } else { min_recovery };
-    let backup = Backup {
-        label: label.clone(),
-        source,
-        time: cluster.sim.now(),
-        consistent,
-        files,
-        control,
-        settings,
-    };
+    let backup =
+        Backup { label: label.clone(), source, time: cluster.sim.now(), files, control, settings };
     // A source whose disk has filled meanwhile has not finished it.
     if cluster.node(source).is_running() {
         cluster.backups.push(backup.into());

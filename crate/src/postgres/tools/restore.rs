@@ -58,7 +58,6 @@ pub fn prepare_restore(
     });
     let restore = Restore {
         label: label.clone(),
-        consistent: backup.consistent,
         target,
         promote: options.promote,
         receiver: receiver.transpose()?,
@@ -71,8 +70,8 @@ pub fn prepare_restore(
     let stops_at_once = matches!(restore.target, Some(RecoveryTarget::Immediate));
     let mut control =
         Control { standby_signal: false, restore: Some(restore.into()), ..backup.control.clone() };
-    if stops_at_once {
-        (control.replayed, control.min_recovery) = (backup.consistent, backup.consistent);
+    if let Some(whole_from) = control.whole_from.filter(|_| stops_at_once) {
+        (control.replayed, control.min_recovery) = (whole_from, whole_from);
     }
     Ok((Node::new(name, settings, backup.files.clone(), control), backup))
 }

@@ -101,6 +101,13 @@ impl History {
             .map(|span| span.1)
     }
 
+    /// How far a server with this history has followed `timeline`. That is less than `end_of` says
+    /// if its recovery ended short of a fork that it was aiming for.
+    pub fn followed_to(&self, timeline: Timeline) -> Option<Lsn> {
+        let later = self.spans().rev().take_while(|span| span.0 > timeline);
+        self.end_of(timeline).map(|end| later.map(|span| span.1).fold(end, Lsn::min))
+    }
+
     /// The timeline of the record that starts at `lsn`. Mirrors tliOfPointInHistory.
     pub fn timeline_at(&self, lsn: Lsn) -> Timeline {
         self.beginnings()
@@ -137,6 +144,14 @@ mod tests {
     #[test]
     fn a_segment_is_named_by_timeline_and_number() {
         assert_eq!(Timeline::FIRST.segment_file(Lsn(0x4_7E00_0000)), "00000001000000040000007E");
+    }
+
+    #[test]
+    fn a_history_may_name_a_fork_that_was_never_reached() {
+        let three = History::first().child(Timeline(2), Lsn(100)).child(Timeline(3), Lsn(80));
+        assert_eq!(three.end_of(Timeline(1)), Some(Lsn(100)));
+        assert_eq!(three.followed_to(Timeline(1)), Some(Lsn(80)));
+        assert_eq!([79, 80].map(|lsn| three.timeline_at(Lsn(lsn))), [Timeline(1), Timeline(3)]);
     }
 
     #[test]

@@ -162,7 +162,7 @@ impl Recovery {
                 }
                 Some(detail) => {
                     // `pg_control` takes the new value first, so the next start fails too.
-                    cx.node.control.min_recovery = record.end;
+                    cx.node.control.raise_min_recovery(record.end);
                     return self.halt_at_parameter(cx, peers.stream, &detail);
                 }
             }

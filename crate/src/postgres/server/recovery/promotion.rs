@@ -58,12 +58,9 @@ impl Recovery {
         if cx.is_stalled() {
             return Ok(());
         }
-        let own = cx.wal.history(cx.node.files.branch, switch_point);
-        // Once it has reached its target timeline, that is the parent, even with nothing replayed on it.
-        let parent =
-            if target.timeline_at(switch_point) == target.timeline { &target } else { own };
+        // The target is the parent, even if recovery has ended before that timeline begins.
         let reason = self.stop.take().map(|stop| stop.reason);
-        let history = Rc::new(parent.child(timeline, switch_point).because(reason));
+        let history = Rc::new(target.child(timeline, switch_point).because(reason));
         if let Some(name) = missing_prepare_file(cx, &history) {
             let text = format!("requested WAL segment pg_wal/{name} has already been removed");
             return Err(Box::new(Fatal { severity: "FATAL", text, death: Death::Failed }));

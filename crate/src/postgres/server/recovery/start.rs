@@ -31,10 +31,9 @@ pub fn enter_standby_mode(cx: &mut Context) -> Result<WalSource, String> {
     };
     let target = (cx.find_history(wanted))
         .ok_or_else(|| format!("recovery target timeline {wanted} does not exist"))?;
-    // A backup's WAL goes on past its consistent point, and a restore leaves that for a fork.
-    let fork = control.restore.as_ref().filter(|_| control.copied).and_then(|restore| {
-        target.end_of(own).filter(|fork| (restore.consistent..consistent).contains(fork))
-    });
+    // A backup's WAL goes on past its consistent point, and a copy leaves that for a fork.
+    let spare = control.whole_from.filter(|_| !control.was_primary).unwrap_or(consistent);
+    let fork = target.end_of(own).filter(|fork| (spare..consistent).contains(fork));
     let (consistent, needed) = fork.map_or((consistent, needed), |fork| (fork, fork));
     let checkpoint = control.checkpoint;
     if let Some((other, from)) = files.overlay

@@ -200,7 +200,7 @@ impl WalSenders {
             self.check_slot_is_usable(cx, slot)?;
         }
         let own = cx.wal.history(cx.node.files.branch, cx.node.applied());
-        let end = (own.end_of(timeline)).ok_or_else(|| {
+        let end = (own.followed_to(timeline)).ok_or_else(|| {
             format!("requested timeline {timeline} is not in this server's history")
         })?;
         if end < from {
@@ -326,7 +326,7 @@ impl WalSenders {
             return self.send_rows(cx, at);
         }
         let tip = cx.node.files.branch;
-        let end = cx.wal.branches[tip].history.end_of(timeline).unwrap_or(Lsn::INVALID);
+        let end = cx.wal.branches[tip].history.followed_to(timeline).unwrap_or(Lsn::INVALID);
         let limit = cx.node.files.flushed.min(end);
         let historic = timeline != cx.own_timeline();
         sender.lag.note(limit, cx.now());

@@ -33,7 +33,7 @@ pub fn enter_standby_mode(cx: &mut Context) -> Result<WalSource, String> {
         .ok_or_else(|| format!("recovery target timeline {wanted} does not exist"))?;
     // A backup's WAL goes on past its consistent point, and a copy leaves that for a fork.
     let spare = control.whole_from.filter(|_| !control.was_primary).unwrap_or(consistent);
-    let fork = target.end_of(own).filter(|fork| (spare..consistent).contains(fork));
+    let fork = target.followed_to(own).filter(|fork| (spare..consistent).contains(fork));
     let (consistent, needed) = fork.map_or((consistent, needed), |fork| (fork, fork));
     let checkpoint = control.checkpoint;
     if let Some((other, from)) = files.overlay

@@ -28,8 +28,11 @@ function pack(compiled, folder) {
   bind(compiled, folder);
 
   // The glue keeps its instance in module variables. Inside a function, each call has its own.
-  const { code } = transformSync(readFileSync(built('core.js'), 'utf8'), { format: 'iife', globalName: 'glue' });
-  writeFileSync(built('glue.js'), `export function createGlue() {\n${code}\nreturn glue;\n}\n`);
+  // As a module from esbuild it has one list of exports, which becomes the function's result.
+  const { code } = transformSync(readFileSync(built('core.js'), 'utf8'), { format: 'esm' });
+  const [body, exported] = code.split(/^export /m);
+  const result = exported.replace(/(\w+) as (\w+)/g, '$2: $1');
+  writeFileSync(built('glue.js'), `export function createGlue() {\n${body}return ${result}}\n`);
   writeFileSync(built('glue.d.ts'), "export function createGlue(): typeof import('./core.js');\n");
 
   writeFileSync(built('packed.d.ts'), 'export const packedWasm: string;\n');

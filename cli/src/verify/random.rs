@@ -80,11 +80,12 @@ fn compare(sandbox: &Sandbox, story: &Story, args: &Args) -> Result<Comparison, 
     let differs = |check: &&Check| matches!(check.finding(), Finding::Differs(_));
     let first = point.unwrap_or_default().iter().find(differs);
     let line = first.map_or(unexplained, |check| check.line);
-    Ok(Comparison {
-        tally,
-        report: failures(&source.name, point.unwrap_or_default(), &replay),
-        difference: Some(line as usize - Story::HEADER - 1),
-    })
+    let mut report = failures(&source.name, point.unwrap_or_default(), &replay);
+    if report.is_empty() {
+        let cause = "this holds on both, but in no copy of the model with the server's timing";
+        report = format!("{}:{line}: {cause}\n", source.name);
+    }
+    Ok(Comparison { tally, report, difference: Some(line as usize - Story::HEADER - 1) })
 }
 
 pub fn verify(sandbox: &Sandbox, seed: u64, args: &Args) -> Outcome {

@@ -62,8 +62,6 @@ pub struct Cluster<'a> {
     nodes: Vec<Node<'a>>,
     /// Whom each node follows when it is a standby.
     upstreams: BTreeMap<usize, usize>,
-    /// Nodes in the order of their promotions.
-    promotions: Vec<usize>,
     /// What `set all` has set, for nodes declared later.
     common_settings: BTreeMap<&'static str, String>,
     clients: Vec<Client>,

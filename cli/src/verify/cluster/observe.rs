@@ -183,7 +183,10 @@ _ => return Err(unknown(query)),
         let mut ranked = Vec::new();
         for node in primaries {
             let timeline = self.nodes[node].ask_one(TIMELINE)?.and_then(|t| t.parse::<u32>().ok());
-            ranked.push((timeline, self.promotions.iter().rposition(|n| *n == node), node));
+            // Of rivals the later counts, and a promotion may end long after it was asked for.
+            let history = format!("pg_wal/{:08X}.history", timeline.unwrap_or(1));
+            let promoted = self.nodes[node].data().join(history).metadata();
+            ranked.push((timeline, promoted.and_then(|file| file.modified()).ok(), node));
         }
         let Some((.., survivor)) = ranked.into_iter().max() else { return Ok(Value::None) };
         if let name @ ("phantoms" | "missed") = query.property.name() {

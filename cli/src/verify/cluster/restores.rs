@@ -144,7 +144,6 @@ impl Cluster<'_> {
         }
         self.sandbox.account.copy(&backup.data, &node.data(), false)?;
         self.sandbox.account.write(&node.data().join("recovery.signal"), "")?;
-        self.promotions.push(number);
         self.nodes[number].start()
     }
 

@@ -53,7 +53,6 @@ impl<'a> Cluster<'a> {
             directory: Some(sandbox.new_cluster_directory()?),
             nodes: Vec::new(),
             upstreams: BTreeMap::new(),
-            promotions: Vec::new(),
             common_settings: BTreeMap::new(),
             clients: Vec::new(),
             loads: BTreeMap::new(),

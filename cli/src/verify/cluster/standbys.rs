@@ -194,7 +194,6 @@ impl Cluster<'_> {
         let server = &mut self.nodes[node];
         server.require(&[State::Starting, State::Up])?;
         self.sandbox.run(server.program("pg_ctl").args(["promote", "--no-wait"]))?;
-        self.promotions.push(node);
         // It may take far longer, with WAL to replay; then the scenario's own waits are for that.
         let over = || Ok(!matches!(self.role(node), Ok("standby")));
         clock::poll(Duration::from_millis(500), over).map(drop)

@@ -12,7 +12,8 @@ const targetDirectory = () =>
   JSON.parse(output('cargo', 'metadata', '--no-deps', '--format-version', '1')).target_directory;
 // A panic names its source file, and a published page must not say where it was built.
 const cargoHome = process.env.CARGO_HOME ?? path.join(homedir(), '.cargo');
-const FLAGS = `target.${TARGET}.rustflags = ${JSON.stringify([`--remap-path-prefix=${cargoHome}=cargo`])}`;
+const remaps = [`${cargoHome}=cargo`, 'crate/src='].map((remap) => `--remap-path-prefix=${remap}`);
+const FLAGS = `target.${TARGET}.rustflags = ${JSON.stringify(remaps)}`;
 const BUILD = ['build', '--lib', '--profile', 'wasm', '--target', TARGET, '--config', FLAGS];
 
 /** @type {(compiled: string, made: string) => boolean} */

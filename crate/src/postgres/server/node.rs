@@ -127,6 +127,8 @@ pub struct SharedMemory {
     pub being_archived: (Lsn, Time),
     /// Where the batch begins that the walreceiver flushed last: latestChunkStart.
     pub latest_batch: Lsn,
+    /// The end of the last WAL that came from the archive.
+    pub restored_to: Lsn,
 }
 
 /// How a server goes down.

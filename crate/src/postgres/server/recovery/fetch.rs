@@ -44,6 +44,7 @@ pub fn fetch(cx: &mut Context, target: &History, count: &mut u64) -> Option<Lsn>
     if end > from && end > files.written.min(parting) {
         files.branch = cx.wal.locate(run.branch, end);
         files.end_at(end);
+        cx.node.shared.restored_to = end;
         let commit = cx.wal.commit_between(run.branch, from, end);
         let name = run.timeline.segment_file(end.back(1));
         cx.emit(

@@ -102,6 +102,7 @@ impl Recovery {
         if self.stop.as_ref().is_some_and(|stop| stop.at <= cx.node.control.replayed) {
             return self.reach_target(cx, peers);
         }
+        let restored = cx.node.shared.restored_to;
         let readable = loop {
             let readable = self.source.readable_end(cx, peers.writer);
             if cx.node.control.replayed < readable {
@@ -113,6 +114,10 @@ impl Recovery {
                 Supply::Again => {}
             }
         };
+        // Mirrors KeepFileRestoredFromArchive, which wakes them too early for this file.
+        if cx.node.shared.restored_to != restored {
+            peers.senders.wake(cx);
+        }
         let tip = cx.node.files.branch;
         let from = cx.node.control.replayed;
         let rate = cx.disk().replay_rate;

@@ -327,7 +327,11 @@ impl WalSenders {
         }
         let tip = cx.node.files.branch;
         let end = cx.wal.branches[tip].history.followed_to(timeline).unwrap_or(Lsn::INVALID);
-        let limit = cx.node.files.flushed.min(end);
+        let mut limit = cx.node.files.flushed.min(end);
+        // Mirrors GetStandbyFlushRecPtr: WAL from the archive counts once it is replayed.
+        if cx.node.files.flushed <= cx.node.shared.restored_to {
+            limit = limit.min(cx.node.applied());
+        }
         let historic = timeline != cx.own_timeline();
         sender.lag.note(limit, cx.now());
         let mut news_due = state == SenderState::Catchup && !historic;
@@ -420,7 +424,9 @@ impl WalSenders {
         }
         let heard = cx.sim.trace.cause();
         release::on_reply(cx, &mut self.list, at, procs);
-        if state == SenderState::Stopping || is_logical {
+        // Replay wakes no physical walsender, so restored WAL waits for this.
+        let has_restored = self.list[at].sent < cx.node.shared.restored_to;
+        if state == SenderState::Stopping || is_logical || has_restored {
             self.send_wal(cx, at);
         }
         if !is_logical && !cx.node.settings.awaited_slots.is_empty() {

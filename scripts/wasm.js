@@ -11,6 +11,7 @@ import { output, root, run, runMeanwhile } from './shell.js';
 const targetDirectory = () =>
   JSON.parse(output('cargo', 'metadata', '--no-deps', '--format-version', '1')).target_directory;
 // A panic names its source file, and a published page must not say where it was built.
+// The core's own prefix only costs bytes.
 const cargoHome = process.env.CARGO_HOME ?? path.join(homedir(), '.cargo');
 const remaps = [`${cargoHome}=cargo`, 'crate/src='].map((remap) => `--remap-path-prefix=${remap}`);
 const FLAGS = `target.${TARGET}.rustflags = ${JSON.stringify(remaps)}`;

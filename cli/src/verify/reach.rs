@@ -102,7 +102,9 @@ fn search(scenario: &Scenario, replay: &Replay, count: usize) -> Option<u32> {
                         return true;
                     }
                     let archives_late = is_promotion(line) && random.one_in(2);
-                    copy.deschedule_archivers(archives_late);
+                    if archives_late {
+                        copy.deschedule_archivers(true);
+                    }
                     let result = copy.run.execute(&statement, Clock::Microseconds);
                     if archives_late {
                         copy.wait_until(one + COPY_TIME);
